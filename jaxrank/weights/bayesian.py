@@ -1,0 +1,178 @@
+"""The Bayesian best–worst method of Mohammadi and Rezaei."""
+
+import dataclasses
+import functools
+
+import jax
+import jax.numpy as jnp
+from jax.typing import ArrayLike
+from jaxtyping import Array, Float, Int, PRNGKeyArray
+
+from jaxrank.solvers.solution import Outcome, Status, first_failure, void_unless_ok
+from jaxrank.weights.answers import as_answers
+from jaxrank.weights.diagnostics import effective_sample_size, have_mixed, split_r_hat
+from jaxrank.weights.hamiltonian import sample
+from jaxrank.weights.panel import Panel, Priors
+
+
+@jax.tree_util.register_dataclass
+@dataclasses.dataclass(frozen=True)
+class Posterior(Outcome):
+    """A group's weights. Unless ``ok``, all is NaN but the three diagnostics.
+
+    Attributes:
+        weights: draws of the group's weights.
+        concentration: draws of ``γ``, which is large when the experts agree.
+        expert_weights: the posterior mean of each expert's own weights.
+        sensitivity: if asked for, ``[v, k, e, j]`` is the derivative of ``mean[k]`` with respect
+            to expert e's answer on criterion j, in ``best_to_others`` (v = 0) or
+            ``others_to_worst`` (v = 1).
+        r_hat: split R-hat of each weight, and last of ``log γ``.
+        ess: the effective sample size of the same.
+        divergences: how many trajectories diverged after warm-up.
+    """
+
+    weights: Float[Array, "... chains draws n"]
+    concentration: Float[Array, "... chains draws"]
+    expert_weights: Float[Array, "... experts n"]
+    sensitivity: Float[Array, "... 2 n experts n"] | None
+    r_hat: Float[Array, "... n+1"]
+    ess: Float[Array, "... n+1"]
+    divergences: Int[Array, "..."]
+
+    @property
+    def mean(self) -> Float[Array, "... n"]:
+        """The group's weights: the mean of the draws."""
+        return self.weights.mean(axis=(-3, -2))
+
+    @property
+    def credal(self) -> Float[Array, "... n n"]:
+        """The credal ranking of the group's weights."""
+        return credal_ranking(self.weights)
+
+
+@jax.jit
+def credal_ranking(weights: Float[Array, "... chains draws n"]) -> Float[Array, "... n n"]:
+    """Give the share of draws in which ``w[i] > w[j]``; NaN where the draws are.
+
+    Example:
+        >>> credal_ranking(jnp.array([[[0.7, 0.3], [0.6, 0.4], [0.8, 0.2], [0.1, 0.9]]])).tolist()
+        [[0.0, 0.75], [0.25, 0.0]]
+    """
+
+    def row(weight: Float[Array, "... chains draws"]) -> Float[Array, "... n"]:
+        return jnp.heaviside(weight[..., None] - weights, 0).mean(axis=(-3, -2))
+
+    return jnp.moveaxis(jax.lax.map(row, jnp.moveaxis(weights, -1, 0)), 0, -2)
+
+
+@functools.partial(jax.jit, static_argnames=("draws", "chains", "warmup", "sensitivity"))
+def bayesian_bwm(
+    key: PRNGKeyArray,
+    best_to_others: Float[ArrayLike, "experts n"],
+    others_to_worst: Float[ArrayLike, "experts n"],
+    *,
+    draws: int = 2500,
+    chains: int = 4,
+    warmup: int = 500,
+    concentration_shape: ArrayLike = 0.01,
+    concentration_rate: ArrayLike = 0.01,
+    weight_prior: ArrayLike = 1.0,
+    sensitivity: bool = False,
+) -> Posterior:
+    """Draw a group's weights from their posterior, given each expert's answers.
+
+    ::
+
+        others_to_worst[e] ~ Multinomial(w[e])
+        best_to_others[e]  ~ Multinomial(1 / w[e], normalised)
+        w[e] ~ Dirichlet(γ w)
+        γ    ~ Gamma(concentration_shape, concentration_rate)
+        w    ~ Dirichlet(weight_prior)
+
+    Answers are counts, so any that are not negative will do. ``draws`` and ``warmup`` are per
+    chain. ``weight_prior`` is one number, or one per criterion. No derivative passes through the
+    sampler: ``sensitivity=True`` estimates that of the mean weights, as their posterior covariance
+    with the derivative of the log likelihood.
+
+    Example:
+        >>> best_to_others = jnp.array([[1, 3, 8], [1, 2, 6], [2, 1, 7]])
+        >>> others_to_worst = jnp.array([[8, 3, 1], [6, 4, 1], [4, 7, 1]])
+        >>> posterior = bayesian_bwm(jax.random.key(0), best_to_others, others_to_worst)
+        >>> [round(weight, 1) for weight in posterior.mean.tolist()]
+        [0.5, 0.4, 0.1]
+    """
+    answers = as_answers(best_to_others, others_to_worst, "experts", "criteria")
+    n = answers.shape[-1]
+    if draws < 4 or chains < 1 or warmup < 1:
+        raise ValueError("draws must be at least 4, and chains and warmup at least 1.")
+    shapes = jnp.shape(concentration_shape), jnp.shape(concentration_rate), jnp.shape(weight_prior)
+    if shapes not in [((), (), ()), ((), (), (n,))]:
+        raise ValueError(
+            "concentration_shape and concentration_rate must be scalars, and weight_prior a scalar "
+            f"or one for each of the {n} criteria, but their shapes are {shapes}."
+        )
+    priors = Priors(
+        jnp.asarray(concentration_shape, answers.dtype),
+        jnp.asarray(concentration_rate, answers.dtype),
+        jnp.broadcast_to(jnp.asarray(weight_prior, answers.dtype), (n,)),
+    )
+    answers, priors = jax.lax.stop_gradient((answers, priors))
+    hyperparameters = jnp.hstack(priors)
+    valid = jnp.all(jnp.isfinite(answers) & (answers >= 0))
+    valid &= jnp.all(jnp.isfinite(hyperparameters) & (hyperparameters > 0))
+
+    panel = Panel.of(answers, priors)
+    run = sample(
+        key,
+        panel.log_density,
+        functools.partial(_observe, panel, sensitivity),
+        panel.scales(),
+        draws=draws,
+        chains=chains,
+        warmup=warmup,
+    )
+    # A lone criterion's weight is 1 in every draw, which leaves only the concentration to check.
+    r_hat, ess = split_r_hat(run.draws), effective_sample_size(run.draws)
+    if n == 1:
+        r_hat, ess = r_hat.at[0].set(1), ess.at[0].set(chains * draws)
+    mixed = have_mixed(r_hat, ess, run.divergences, chains=chains, draws=draws)
+    status = first_failure((valid, Status.INVALID_INPUT), (mixed, Status.NOT_MIXED))
+
+    expert_weights, moments = run.means
+    return Posterior(
+        status=status,
+        weights=void_unless_ok(run.draws[..., :n], status),
+        concentration=void_unless_ok(jnp.exp(run.draws[..., n]), status),
+        expert_weights=void_unless_ok(expert_weights, status),
+        sensitivity=void_unless_ok(_covariance(*moments), status) if sensitivity else None,
+        r_hat=r_hat,
+        ess=ess,
+        divergences=run.divergences,
+    )
+
+
+def _observe(panel: Panel, sensitivity: bool, position: Float[Array, " d"]) -> tuple[Array, tuple]:
+    """Give what is kept of a draw, and what is only averaged."""
+    concentration, log_weights, departures, _ = panel.parameters(position)
+    weights, own = jnp.exp(log_weights), log_weights + departures
+    moments = ()
+    if sensitivity:
+        # Both factors are measured from rough guesses, lest their means swamp their covariance.
+        shift = weights - jax.nn.softmax(panel.rough.mean(axis=0))
+        score = _score(own) - _score(panel.rough)
+        moments = shift, score, _outer(shift, score)
+    return jnp.append(weights, jnp.log(concentration)), (jax.nn.softmax(own), moments)
+
+
+def _score(log_weights: Float[Array, "experts n"]) -> Float[Array, "2 experts n"]:
+    """The derivative of the log likelihood with respect to each answer, up to a constant."""
+    return jax.nn.log_softmax(jnp.stack([-log_weights, log_weights]))
+
+
+def _outer(weights: Float[Array, " n"], score: Float[Array, "2 experts n"]) -> Array:
+    return weights[:, None, None] * score[:, None]
+
+
+def _covariance(weights: Array, score: Array, product: Array) -> Float[Array, "2 n experts n"]:
+    return product - _outer(weights, score)

@@ -1,0 +1,60 @@
+"""Whether Markov chains have mixed: split R-hat, effective sample size, and their limits."""
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Float, Int
+
+
+def split_r_hat(draws: Float[Array, "chains draws k"]) -> Float[Array, " k"]:
+    """Compare the spread of all the draws with that within each half of each chain."""
+    half = draws.shape[1] // 2
+    within, overall = _variances(jnp.concatenate([draws[:, :half], draws[:, -half:]]))
+    return jnp.sqrt(overall / within)
+
+
+def effective_sample_size(draws: Float[Array, "chains draws k"]) -> Float[Array, " k"]:
+    """Count the independent draws that would give as accurate a mean.
+
+    Autocorrelations are summed in pairs, by Geyer's initial monotone sequence.
+    """
+    chains, length, k = draws.shape
+    padded = 1 << (2 * length - 1).bit_length()
+    spectrum = jnp.fft.rfft(draws - draws.mean(axis=1, keepdims=True), padded, axis=1)
+    power = (spectrum.real**2 + spectrum.imag**2).mean(axis=0)
+    autocovariance = jnp.fft.irfft(power, padded, axis=0)[: length // 2 * 2] / length
+    within, overall = _variances(draws)
+    autocorrelation = (1 - (within - autocovariance) / overall).at[0].set(1)
+    pairs = jnp.maximum(autocorrelation.reshape(-1, 2, k).sum(axis=1), 0)
+    # The running minimum is a scan because lax.cummin is slow to compile.
+    _, monotone = jax.lax.scan(lambda low, pair: (jnp.minimum(low, pair),) * 2, pairs[0], pairs)
+    # Antithetic chains can bring the estimate of this time to zero or below.
+    time = jnp.maximum(2 * monotone.sum(axis=0) - 1, 0.25)
+    return chains * length / time
+
+
+def have_mixed(
+    r_hat: Float[Array, " k"],
+    ess: Float[Array, " k"],
+    divergences: Int[Array, ""],
+    *,
+    chains: int,
+    draws: int,
+) -> Bool[Array, ""]:
+    """Hold a run to R-hat 1.01, 100 effective draws a chain and one divergence in 1,000.
+
+    In a short run the R-hat of healthy chains exceeds 1 by a multiple of ``1 / draws``, so its
+    limit widens, to 1.1 at most; and a tenth of the draws must be effective, 100 at least.
+    """
+    most_r_hat = min(max(1 + 20 / draws, 1.01), 1.1)
+    least_ess = max(chains * min(draws / 10, 100), 100)
+    return jnp.all((r_hat <= most_r_hat) & (ess >= least_ess)) & (
+        divergences <= chains * draws // 1000
+    )
+
+
+def _variances(draws: Float[Array, "chains draws k"]) -> tuple[Array, Array]:
+    """Estimate the variance within a chain, and that of the target."""
+    chains, length, _ = draws.shape
+    within = draws.var(axis=1, ddof=1).mean(axis=0)
+    between = draws.mean(axis=1).var(axis=0, ddof=1) if chains > 1 else 0
+    return within, within * (length - 1) / length + between
