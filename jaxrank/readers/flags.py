@@ -1,0 +1,22 @@
+"""Yes and no, as spreadsheets spell them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from jaxrank.readers.cells import as_text, unusable
+
+# Excel saves TRUE and FALSE in the language that it runs in.
+_TRUE = "true t yes y 1 1.0 1,0 wahr vrai verdadero verdadeiro vero waar"
+_FALSE = "false f no n 0 0.0 0,0 falsch faux falso onwaar"
+_MEANING = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), False)
+
+
+def parse_flags(values: Sequence[Any]) -> np.ndarray:
+    """Read each value as true or false."""
+    texts = [as_text(value) for value in values]
+    for index, text in enumerate(texts):
+        if text.casefold() not in _MEANING:
+            raise unusable(index, text, "true or false")
+    return np.array([_MEANING[text.casefold()] for text in texts], dtype=bool)

@@ -1,0 +1,39 @@
+"""Labels and headers: text that is kept as typed, and compared with some forgiveness."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from jaxrank.readers.cells import BadValue, as_text, unusable
+
+
+def parse_labels(values: Sequence[Any], *, optional: bool) -> list[str]:
+    """Spell each value as a label. Only a cell with nothing in it is empty: ``NA`` is a name."""
+    texts = [as_text(value) for value in values]
+    for index, (value, text) in enumerate(zip(values, texts, strict=True)):
+        if not text and not optional:
+            raise unusable(index, text, "a value")
+        if isinstance(value, list | dict | set | np.ndarray):
+            raise BadValue(index, "the cell holds several values.\nGive one name to a cell.")
+    return texts
+
+
+def header_key(name: str) -> str:
+    """What is left of a header without its letter case and separators."""
+    return re.sub(r"[\s_-]+", "", as_text(name).casefold())
+
+
+def near_duplicates(labels: Iterable[str]) -> list[list[str]]:
+    """Group the labels that differ only in letter case or spacing.
+
+    Example:
+        >>> near_duplicates(["GPT 4", "Claude", "gpt4"])
+        [['GPT 4', 'gpt4']]
+    """
+    groups = defaultdict(list)
+    for label in dict.fromkeys(labels):
+        groups["".join(label.casefold().split())].append(label)
+    return [group for group in groups.values() if len(group) > 1]
