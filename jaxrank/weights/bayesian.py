@@ -12,7 +12,7 @@ from jaxrank.solvers.solution import Outcome, Status, first_failure, void_unless
 from jaxrank.weights.answers import as_answers
 from jaxrank.weights.diagnostics import effective_sample_size, have_mixed, split_r_hat
 from jaxrank.weights.hamiltonian import sample
-from jaxrank.weights.panel import Panel, Priors
+from jaxrank.weights.panel import Panel, Parameters, Priors
 
 
 @jax.tree_util.register_dataclass
@@ -72,7 +72,7 @@ def bayesian_bwm(
     best_to_others: Float[ArrayLike, "experts n"],
     others_to_worst: Float[ArrayLike, "experts n"],
     *,
-    draws: int = 2500,
+    draws: int | None = None,
     chains: int = 4,
     warmup: int = 500,
     concentration_shape: ArrayLike = 0.01,
@@ -90,10 +90,12 @@ def bayesian_bwm(
         γ    ~ Gamma(concentration_shape, concentration_rate)
         w    ~ Dirichlet(weight_prior)
 
-    Answers are counts, so any that are not negative will do. ``draws`` and ``warmup`` are per
-    chain. ``weight_prior`` is one number, or one per criterion. No derivative passes through the
-    sampler: ``sensitivity=True`` estimates that of the mean weights, as their posterior covariance
-    with the derivative of the log likelihood.
+    Answers are counts, so any that are not negative will do. ``weight_prior`` is one number, or
+    one per criterion. ``draws`` and ``warmup`` are per chain. A larger panel has a narrower
+    posterior, so by default ``draws`` is ``45000 // experts``, held between 500 and 10,000.
+
+    No derivative passes through the sampler. ``sensitivity=True`` estimates that of the mean
+    weights, as their posterior covariance with the derivative of the log likelihood.
 
     Example:
         >>> best_to_others = jnp.array([[1, 3, 8], [1, 2, 6], [2, 1, 7]])
@@ -103,7 +105,9 @@ def bayesian_bwm(
         [0.5, 0.4, 0.1]
     """
     answers = as_answers(best_to_others, others_to_worst, "experts", "criteria")
-    n = answers.shape[-1]
+    _, experts, n = answers.shape
+    if draws is None:
+        draws = min(max(45_000 // experts, 500), 10_000)
     if draws < 4 or chains < 1 or warmup < 1:
         raise ValueError("draws must be at least 4, and chains and warmup at least 1.")
     shapes = jnp.shape(concentration_shape), jnp.shape(concentration_rate), jnp.shape(weight_prior)
@@ -152,9 +156,9 @@ def bayesian_bwm(
     )
 
 
-def _observe(panel: Panel, sensitivity: bool, position: Float[Array, " d"]) -> tuple[Array, tuple]:
+def _observe(panel: Panel, sensitivity: bool, parameters: Parameters) -> tuple[Array, tuple]:
     """Give what is kept of a draw, and what is only averaged."""
-    concentration, log_weights, departures, _ = panel.parameters(position)
+    concentration, log_weights, departures = parameters
     weights, own = jnp.exp(log_weights), log_weights + departures
     moments = ()
     if sensitivity:

@@ -7,16 +7,16 @@ from jaxtyping import Array, Bool, Float, Int
 
 def split_r_hat(draws: Float[Array, "chains draws k"]) -> Float[Array, " k"]:
     """Compare the spread of all the draws with that within each half of each chain."""
-    half = draws.shape[1] // 2
-    within, overall = _variances(jnp.concatenate([draws[:, :half], draws[:, -half:]]))
+    within, overall = _variances(_halves(draws))
     return jnp.sqrt(overall / within)
 
 
 def effective_sample_size(draws: Float[Array, "chains draws k"]) -> Float[Array, " k"]:
     """Count the independent draws that would give as accurate a mean.
 
-    Autocorrelations are summed in pairs, by Geyer's initial monotone sequence.
+    The autocorrelations of the half-chains are summed in pairs, by Geyer's monotone sequence.
     """
+    draws = _halves(draws)
     chains, length, k = draws.shape
     padded = 1 << (2 * length - 1).bit_length()
     spectrum = jnp.fft.rfft(draws - draws.mean(axis=1, keepdims=True), padded, axis=1)
@@ -52,9 +52,14 @@ def have_mixed(
     )
 
 
+def _halves(draws: Float[Array, "chains draws k"]) -> Float[Array, "2*chains half k"]:
+    """Split each chain in two, so that a drift shows as a disagreement."""
+    chains, length, k = draws.shape
+    return draws[:, length % 2 :].reshape(2 * chains, length // 2, k)
+
+
 def _variances(draws: Float[Array, "chains draws k"]) -> tuple[Array, Array]:
     """Estimate the variance within a chain, and that of the target."""
-    chains, length, _ = draws.shape
-    within = draws.var(axis=1, ddof=1).mean(axis=0)
-    between = draws.mean(axis=1).var(axis=0, ddof=1) if chains > 1 else 0
-    return within, within * (length - 1) / length + between
+    length, means = draws.shape[1], draws.mean(axis=1, keepdims=True)
+    spread = ((draws - means) ** 2).mean(axis=(0, 1))
+    return spread * length / (length - 1), spread + means[:, 0].var(axis=0, ddof=1)

@@ -25,6 +25,7 @@ class Point(NamedTuple):
     position: Float[Array, "chains d"]
     log_density: Float[Array, " chains"]
     gradient: Float[Array, "chains d"]
+    parameters: Any
 
 
 class StepSize(NamedTuple):
@@ -85,8 +86,8 @@ class Run(NamedTuple):
 
 def sample(
     key: PRNGKeyArray,
-    log_density: Callable[[Float[Array, " d"]], Float[Array, ""]],
-    observe: Callable[[Float[Array, " d"]], tuple[Float[Array, " k"], Any]],
+    log_density: Callable[[Float[Array, " d"]], tuple[Float[Array, ""], Any]],
+    observe: Callable[[Any], tuple[Float[Array, " k"], Any]],
     scales: Float[Array, " d"],
     *,
     draws: int,
@@ -95,11 +96,16 @@ def sample(
 ) -> Run:
     """Draw from a density that lies around the origin with roughly the given scales.
 
-    ``observe`` maps a position to a vector that is kept for every draw, and to a pytree of which
-    only the mean is kept.
+    ``log_density`` also returns the parameters that a position stands for. ``observe`` maps those
+    to a vector that is kept for every draw, and to a pytree of which only the mean is kept.
     """
-    dtype, evaluate = scales.dtype, jax.vmap(jax.value_and_grad(log_density))
-    observe_all = jax.jit(jax.vmap(observe))
+    dtype, observe_all = scales.dtype, jax.jit(jax.vmap(observe))
+
+    @jax.jit
+    @jax.vmap
+    def evaluate(position: Array) -> Point:
+        (value, parameters), gradient = jax.value_and_grad(log_density, has_aux=True)(position)
+        return Point(position, value, gradient, parameters)
 
     def advance(state: tuple, inputs: tuple) -> tuple[tuple, tuple]:
         point, step, scales, totals = state
@@ -111,7 +117,8 @@ def sample(
         point = point._replace(position=jnp.where(first, scales.current * momentum, point.position))
 
         size = jnp.exp(jnp.where(warming, step.current, step.average))
-        leaps = jnp.clip(jnp.ceil(duration / size), 1, MAX_LEAPS).astype(jnp.int32)
+        most = jnp.where(jnp.isfinite(point.log_density).any(), MAX_LEAPS, 1)
+        leaps = jnp.clip(jnp.ceil(duration / size), 1, most).astype(jnp.int32)
         size = jnp.where(first, 0, jnp.minimum(size, duration / leaps))
         proposal, error = _trajectory(evaluate, point, momentum, size * scales.current, leaps)
         point = _select(error < allowance, proposal, point)
@@ -122,19 +129,20 @@ def sample(
         restarted = StepSize.starting_at(step.average), Scales.starting_at(scales.estimate())
         step, scales = _select(window_ends, restarted, (step, scales))
 
-        kept, averaged = observe_all(point.position)
+        kept, averaged = observe_all(point.parameters)
         totals = jax.tree.map(
             lambda total, new: total + jnp.where(warming, 0, new.mean(axis=0)), totals, averaged
         )
         return (point, step, scales, totals), (kept, error > DIVERGENT_ERROR)
 
     # The first move scatters the chains and evaluates the density there; -inf gets it accepted.
-    origin = jnp.zeros((chains, scales.size), dtype)
+    point = _zeros(evaluate.eval_shape(jnp.zeros((chains, scales.size), dtype)))
+    _, averaged = _zeros(observe_all.eval_shape(point.parameters))
     start = (
-        Point(origin, jnp.full(chains, -jnp.inf, dtype), origin),
+        point._replace(log_density=point.log_density - jnp.inf),
         StepSize.starting_at(jnp.asarray(-2.0, dtype)),
         Scales.starting_at(scales),
-        jax.tree.map(lambda x: jnp.zeros(x.shape[1:], dtype), observe_all.eval_shape(origin)[1]),
+        jax.tree.map(lambda x: x[0], averaged),
     )
     time = np.arange(warmup + draws)
     schedule = (
@@ -154,7 +162,7 @@ def sample(
 
 
 def _trajectory(
-    evaluate: Callable[[Array], tuple[Array, Array]],
+    evaluate: Callable[[Array], Point],
     start: Point,
     momentum: Float[Array, "chains d"],
     step: Float[Array, " d"],
@@ -165,8 +173,7 @@ def _trajectory(
     def leap(_: Array, state: tuple[Point, Array]) -> tuple[Point, Array]:
         point, momentum = state
         momentum = momentum + step * point.gradient
-        position = point.position + step * momentum
-        return Point(position, *evaluate(position)), momentum
+        return evaluate(point.position + step * momentum), momentum
 
     end, final = jax.lax.fori_loop(0, leaps, leap, (start, momentum - step * start.gradient / 2))
     final = final + step * end.gradient / 2
@@ -176,4 +183,12 @@ def _trajectory(
 
 def _select(which: Bool[Array, "..."], new: Any, old: Any) -> Any:
     """Choose between two pytrees, along their leading axes."""
-    return jax.tree.map(lambda a, b: jnp.where(which, a.T, b.T).T, new, old)
+
+    def choose(a: Array, b: Array) -> Array:
+        return jnp.where(jnp.expand_dims(which, range(which.ndim, a.ndim)), a, b)
+
+    return jax.tree.map(choose, new, old)
+
+
+def _zeros(shapes: Any) -> Any:
+    return jax.tree.map(jnp.zeros_like, shapes)

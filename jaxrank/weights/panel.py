@@ -1,16 +1,16 @@
 """The density of the Bayesian best–worst model, in coordinates where it is nearly standard normal.
 
 As written the model is a funnel: the larger the concentration, the closer each expert is held to
-the group. So each vector of log weights is measured from a Gaussian guess at its conditional
+the group. So each expert's log weights are measured from a Gaussian guess at their conditional
 posterior, in that guess's standard deviations. The change of variables is exact; the quality of the
 guess bears on speed alone.
 """
 
+import math
 from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jax.scipy.special import gammaln
 from jaxtyping import Array, Float
 
 
@@ -23,12 +23,11 @@ class Priors(NamedTuple):
 
 
 class Parameters(NamedTuple):
-    """A point of the model, and the log density that the change of variables adds there."""
+    """A point of the model."""
 
     concentration: Float[Array, ""]
     log_weights: Float[Array, " n"]
     departures: Float[Array, "experts n"]  # of experts' log weights from these, up to a shift each
-    log_volume: Float[Array, ""]
 
 
 class Panel(NamedTuple):
@@ -54,33 +53,38 @@ class Panel(NamedTuple):
         scales = jnp.ones(1 + self.rough.shape[1] + size, self.rough.dtype)
         return scales.at[0].set(min(0.5, 3 * size**-0.5))
 
-    def parameters(self, position: Float[Array, " d"]) -> Parameters:
-        """Map the sampler's coordinates to the model's."""
+    def log_density(self, position: Float[Array, " d"]) -> tuple[Float[Array, ""], Parameters]:
+        """Give the log posterior, up to a constant, and the point that the position stands for."""
+        parameters, log_volume = self._parameters(position)
+        return self._log_posterior(parameters) + log_volume, parameters
+
+    def _parameters(self, position: Float[Array, " d"]) -> tuple[Parameters, Float[Array, ""]]:
+        """Map the sampler's coordinates to the model's, and give the log density that this adds."""
         experts, n = self.rough.shape
         x, z_group, z_experts = jnp.split(position, [1, n + 1])
 
-        # Like log γ when γ is small and like √γ when large, where the prior's wall is steep.
-        root = jax.nn.softplus(x[0])
-        concentration = root**2 * (1 + self.priors.shape) / self.priors.rate
+        # x is like log γ when γ is small, and like √γ when large, where the prior's wall is steep.
+        root = jnp.log1p(jnp.exp(x[0]))
+        concentration = root**2 * ((1 + self.priors.shape) / self.priors.rate)
         log_slope = x[0] - root - jnp.log(root)  # of log γ against x
 
-        centre = self.rough.mean(axis=0)
-        typical = 1 + concentration * jnp.exp(centre)
-        precision = self.priors.weights + experts / (1 / typical + 1 / self.information.mean(0))
+        precision = self.priors.weights + self.information.sum(axis=0) / 2
         offset, group_volume = _unstandardise(z_group, precision)
-        log_weights = _log_normalise(centre + offset)
+        logits = self.rough.mean(axis=0) + offset
+        log_weights = logits - jnp.log(jnp.exp(logits).sum())
 
         alpha = concentration * jnp.exp(log_weights)
         precision = alpha + self.information
-        own_share = self.information / precision
+        own_share = self.information * jax.lax.rsqrt(precision) ** 2
         pull = own_share * _centred(self.rough - log_weights, alpha * own_share)
         offsets, experts_volume = _unstandardise(z_experts.reshape(experts, n), precision)
-        volume = log_slope + group_volume + experts_volume
-        return Parameters(concentration, log_weights, pull + offsets, volume)
 
-    def log_density(self, position: Float[Array, " d"]) -> Float[Array, ""]:
-        """The log posterior, up to a constant, arranged so that large terms do not cancel."""
-        concentration, log_weights, departures, log_volume = self.parameters(position)
+        parameters = Parameters(concentration, log_weights, pull + offsets)
+        return parameters, log_slope + group_volume + experts_volume
+
+    def _log_posterior(self, parameters: Parameters) -> Float[Array, ""]:
+        """The density of log γ and the log weights, arranged so that no large terms cancel."""
+        concentration, log_weights, departures = parameters
         (best, worst), (shape, rate, prior_weights) = self.answers, self.priors
         weights = jnp.exp(log_weights)
         alpha = concentration * weights
@@ -88,25 +92,20 @@ class Panel(NamedTuple):
         prior = shape * jnp.log(concentration) - rate * concentration
         prior += (prior_weights * log_weights).sum()
 
-        growth = jnp.expm1(departures)
-        log_total = jnp.log1p((weights * growth).sum(axis=1))
+        log_total = jnp.log1p((weights * jnp.expm1(departures)).sum(axis=1))
         remainders = _log_gamma_remainder(jnp.append(alpha, concentration))
         dirichlet = (alpha * departures).sum(axis=1) - concentration * log_total
         dirichlet += remainders[-1] - remainders[:-1].sum()
 
-        log_inverse_total = jnp.log((1 / (weights * (1 + growth))).sum(axis=1))
-        likelihood = ((worst - best) * (log_weights + departures - self.rough)).sum(axis=1)
-        likelihood -= worst.sum(axis=1) * log_total
-        likelihood -= best.sum(axis=1) * (log_inverse_total - jax.nn.logsumexp(-self.rough, axis=1))
-        return prior + (dirichlet + likelihood).sum() + log_volume
+        own = log_weights + departures
+        inverse_total = jnp.exp(-own).sum(axis=1) / jnp.exp(-self.rough).sum(axis=1)
+        likelihood = ((worst - best) * (own - self.rough)).sum(axis=1)
+        likelihood -= worst.sum(axis=1) * log_total + best.sum(axis=1) * jnp.log(inverse_total)
+        return prior + (dirichlet + likelihood).sum()
 
 
 def _centred(values: Float[Array, "... n"], weights: Float[Array, "... n"]) -> Array:
     return values - (weights * values).sum(-1, keepdims=True) / weights.sum(-1, keepdims=True)
-
-
-def _log_normalise(logits: Float[Array, " n"]) -> Float[Array, " n"]:
-    return logits - jnp.log(jnp.exp(logits).sum())
 
 
 def _unstandardise(
@@ -116,13 +115,17 @@ def _unstandardise(
 
     That is the Jacobian, and a normal density for the common shift, which the model leaves free.
     """
-    root, total = jnp.sqrt(precision), precision.sum(axis=-1)
-    gauge = jnp.log(total) - (root * z).sum(axis=-1) ** 2 / total
-    return z / root, (gauge - jnp.log(precision).sum(axis=-1)).sum() / 2
+    offsets, total = z * jax.lax.rsqrt(precision), precision.sum(axis=-1)
+    gauge = jnp.log(total) - (precision * offsets).sum(axis=-1) ** 2 / total
+    return offsets, (gauge - jnp.log(precision).sum(axis=-1)).sum() / 2
 
 
 def _log_gamma_remainder(x: Array) -> Array:
-    """``log Γ(x) - x log x + x``, by Stirling's series where the three terms would cancel."""
-    small, large = jnp.minimum(x, 30), jnp.maximum(x, 30)
-    series = jnp.log(2 * jnp.pi / large) / 2 + (1 / 12 - 1 / (360 * large**2)) / large
-    return jnp.where(x < 30, gammaln(small) - small * jnp.log(small) + small, series)
+    """Give ``log Γ(x) - x log x + x`` to 1e-8, by Stirling's series at ``x + 6``.
+
+    ``gammaln`` would lose the difference to rounding when x is large, and is slow to compile.
+    """
+    r = 1 / (x + 6)
+    series = r * (1 / 12 - r**2 * (1 / 360 - r**2 / 1260))
+    recurrence = math.prod((x + i) * r for i in range(6))
+    return series + x * jnp.log1p(6 / x) - 6 - jnp.log(recurrence * jax.lax.rsqrt(2 * jnp.pi * r))
