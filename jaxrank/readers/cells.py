@@ -111,7 +111,9 @@ def as_text(value: Any) -> str:
         ['007', '7', '0.5', '']
     """
     if isinstance(value, str):
-        return unicodedata.normalize("NFC", value.strip().strip(_INVISIBLE).strip())
+        # JSON can spell half of a character, which nothing downstream could print.
+        text = value.encode(errors="backslashreplace").decode()
+        return unicodedata.normalize("NFC", text.strip().strip(_INVISIBLE).strip())
     if isinstance(value, bytes):
         return as_text(value.decode(errors="backslashreplace"))
     if isinstance(value, float | np.floating):

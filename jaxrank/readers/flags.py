@@ -10,7 +10,7 @@ from jaxrank.readers.cells import as_text, unusable
 # Excel saves TRUE and FALSE in the language that it runs in.
 _TRUE = "true t yes y 1 1.0 1,0 wahr vrai verdadero verdadeiro vero waar"
 _FALSE = "false f no n 0 0.0 0,0 falsch faux falso onwaar"
-_MEANING = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), False)
+_MEANING: dict[str, bool] = {word: word in _TRUE.split() for word in f"{_TRUE} {_FALSE}".split()}
 
 
 def parse_flags(values: Sequence[Any]) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Data frames from pandas, Polars and Arrow, converted a column at a time."""
 
 import sys
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -61,9 +62,10 @@ def arrow_cells(column: pa.Array | pa.ChunkedArray) -> Cells:
 
 
 def _polars_cells(series: Any) -> Cells:
-    if series.dtype.is_object():
-        return objects(series.to_list())
-    return arrow_cells(series.to_arrow())
+    if not series.dtype.is_object():
+        with suppress(pa.ArrowInvalid):  # Arrow has no 128-bit integers.
+            return arrow_cells(series.to_arrow())
+    return objects(series.to_list())
 
 
 def _from_pandas(frame: Any) -> Grid:
@@ -92,8 +94,6 @@ def _header(name: Any) -> str:
 
 def _pandas_cells(series: Any) -> Cells:
     if series.dtype != object:
-        try:
+        with suppress(pa.ArrowException, TypeError):  # Sparse, complex, or mixed categories.
             return arrow_cells(pa.array(series, from_pandas=True))
-        except (pa.ArrowException, TypeError):
-            pass  # Sparse, complex, or categories of mixed types.
     return np.asarray(series, dtype=object)

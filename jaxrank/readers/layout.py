@@ -83,6 +83,6 @@ def _blank_text(text: pa.Array) -> np.ndarray:
 
     if isinstance(text, pa.DictionaryArray):
         blank = _blank_text(text.dictionary)
-        return blank[np.from_dlpack(text.indices)] if blank.any() else np.zeros(len(text), bool)
+        return np.isin(np.from_dlpack(text.indices), np.flatnonzero(blank))
     stripped = pc.call_function("utf8_trim_whitespace", [text])
     return np.from_dlpack(pc.call_function("binary_length", [stripped])) == 0

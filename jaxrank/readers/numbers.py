@@ -16,7 +16,7 @@ import pyarrow as pa
 from jaxrank.readers.cells import BadValue, Cells, as_text, holds_text, is_missing, quoted, unusable
 
 _SETTLE = 'Say which is the decimal mark with --decimal "." or --decimal ",".'
-_PLAIN = str.maketrans("−–’⁄\u00a0\u202f\u2009", "--'/   ")
+_PLAIN = str.maketrans("−–’⁄\u00a0\u202f\u2009０１２３４５６７８９．，％", "--'/   0123456789.,%")
 _CURRENCY = r"(?:[A-Z]{1,2})?\$|[¢-¥₠-₿฿]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|PLN|SEK|kr\.?|zł"
 _AFFIXES = re.compile(
     rf"(?P<sign>[+-]?) ?(?P<before>{_CURRENCY})? ?(?P<late_sign>[+-]?)"

@@ -25,6 +25,8 @@ Source: TypeAlias = str | os.PathLike[str] | Frame
 _PARQUET = b"PAR1"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[][{])')
+# Going by the name too lets JSON that is broken at its start be refused as JSON.
+_JSON_NAME = re.compile(r"\.(json|jsonl|ndjson)(\.gz)?$", re.IGNORECASE)
 _START_CHARACTERS = 2**18
 
 
@@ -39,7 +41,7 @@ def read(source: Source, dialect: Dialect = Dialect()) -> Sheet:  # noqa: B008 (
     """
     if isinstance(source, str | os.PathLike):
         path = None if os.fspath(source) == "-" else Path(os.path.expanduser(source))  # noqa: PTH111
-        name = "standard input" if path is None else str(source)
+        name = "standard input" if path is None else os.fspath(source)
         with unpacked(name, path) as file:
             sheet = Sheet(name, path, _read_file(name, file, dialect), dialect)
     else:
@@ -64,7 +66,7 @@ def _read_file(name: str, file: Path, dialect: Dialect) -> Grid:
     try:
         with file.open(encoding=encoding, newline="") as text:
             start = text.read(_START_CHARACTERS)
-        if _JSON.match(start):
+        if _JSON.match(start) or _JSON_NAME.search(name):
             return read_json(name, file, encoding)
         return read_delimited(name, file, encoding, start)
     except UnicodeError as error:

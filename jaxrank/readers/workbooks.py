@@ -3,13 +3,17 @@
 import re
 import zipfile
 import zlib
+from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 from python_calamine import (
     CalamineError,
     CalamineSheet,
     CalamineWorkbook,
     CellError,
+    MergedCellsNotLoaded,
+    MergedCellsNotSupported,
     SheetVisibleEnum,
 )
 
@@ -29,7 +33,8 @@ def read_workbook(name: str, file: Path, wanted: str | None) -> Grid:
         _check_size(name, file)
         with file.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             sheet = _choose(name, book, wanted)
-            rows = sheet.to_python(skip_empty_area=True, preserve_errors=True)
+            rows: list[list[Any]] = sheet.to_python(skip_empty_area=True, preserve_errors=True)
+            merged = _merged(sheet)
     except InputError:
         raise
     except (*_DAMAGE, ValueError) as error:
@@ -39,10 +44,29 @@ def read_workbook(name: str, file: Path, wanted: str | None) -> Grid:
         ) from error
 
     index = header_row(name, rows[:TOP_ROWS])
+    top, left = sheet.start or (0, 0)
+    # A name merged down several rows is stored in the first, but belongs to them all.
+    for (first, column), (last, last_column) in merged:
+        if column == last_column and first - top > index and 0 <= column - left < sheet.width:
+            for above, row in pairwise(rows[first - top : last - top + 1]):
+                row[column - left] = above[column - left]
     header, body = rows[index], rows[index + 1 :]
     columns = [objects([_shown(row[i]) for row in body]) for i in range(len(header))]
-    top, _ = sheet.start or (0, 0)
     return trimmed(header, columns, top + index + 2)
+
+
+def _load(book: CalamineWorkbook, title: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(title, load_merged_cells=True)
+    except MergedCellsNotSupported:  # OpenDocument
+        return book.get_sheet_by_name(title, load_merged_cells=False)
+
+
+def _merged(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    try:
+        return sheet.merged_cell_ranges
+    except (MergedCellsNotSupported, MergedCellsNotLoaded):
+        return []
 
 
 def _shown(cell: object) -> object:
@@ -71,12 +95,12 @@ def _choose(name: str, book: CalamineWorkbook, wanted: str | None) -> CalamineSh
     if wanted is not None:
         for title in book.sheet_names:
             if title.strip().casefold() == wanted.strip().casefold():
-                return book.get_sheet_by_name(title)
+                return _load(book, title)
         hint = suggestion(wanted, book.sheet_names)
         raise InputError(f'{name} has no worksheet "{wanted}".\n{hint}')
 
     visible = [each for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-    sheets = [book.get_sheet_by_name(each.name) for each in visible]
+    sheets = [_load(book, each.name) for each in visible]
     used = [sheet for sheet in sheets if sheet.height]
     tables = [sheet for sheet in used if sheet.height > 1 and sheet.width > 1] or used
     if not tables:

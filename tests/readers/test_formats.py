@@ -124,6 +124,7 @@ FRAMES = {
     "Polars": pl.DataFrame(COLUMNS),
     "lazy Polars": pl.LazyFrame(COLUMNS),
     "Polars categories": pl.DataFrame(COLUMNS).cast({"item": pl.Categorical}),
+    "Polars objects": pl.DataFrame(COLUMNS, schema_overrides={"item": pl.Object}),
     "Arrow": pa.table(COLUMNS),
     "Arrow in chunks": pa.concat_tables(pa.table(COLUMNS).slice(i, 1) for i in range(3)),
     "Arrow batch": pa.record_batch(COLUMNS),
@@ -192,3 +193,14 @@ def test_two_worksheets_with_tables_need_a_choice(save):
 @pytest.mark.parametrize("name", ["é", "€5", "½", "Åse", "São Tomé", "Zoë’s", "ÉÉ", "œ–—", "µg/m³"])
 def test_the_shortest_files_decode_rightly(save, name, encoding):
     assert read(save(f"a,b\n{name},José".encode(encoding))).text("a") == [name]
+
+
+def test_a_name_merged_down_rows_belongs_to_each(save):
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer) as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("B2:C2", "Survey")
+        sheet.write_row("B3", ["expert", "x"])
+        sheet.merge_range("B4:B6", "Ana")
+        sheet.write_column("C4", [1, 2, 3, 4])
+    assert read(save(buffer.getvalue())).text("expert") == ["Ana", "Ana", "Ana", ""]

@@ -141,3 +141,8 @@ def test_arbitrary_bytes_give_a_sheet_or_an_input_error(save):
                     with contextlib.suppress(InputError):
                         parse(name)
     assert sheets > 100
+
+
+def test_json_with_a_broken_start_is_refused_as_json(save):
+    with pytest.raises(InputError, match="line 1: this is not valid JSON"):
+        read(save('// votes\n{"a": 1}\n', "votes.jsonl"))
