@@ -106,6 +106,8 @@ def bayesian_bwm(
     """
     answers = as_answers(best_to_others, others_to_worst, "experts", "criteria")
     _, experts, n = answers.shape
+    if n < 2:
+        raise ValueError("bayesian_bwm needs at least 2 criteria. A lone criterion has weight 1.")
     if draws is None:
         draws = min(max(45_000 // experts, 500), 10_000)
     if draws < 4 or chains < 1 or warmup < 1:
@@ -136,10 +138,7 @@ def bayesian_bwm(
         chains=chains,
         warmup=warmup,
     )
-    # A lone criterion's weight is 1 in every draw, which leaves only the concentration to check.
     r_hat, ess = split_r_hat(run.draws), effective_sample_size(run.draws)
-    if n == 1:
-        r_hat, ess = r_hat.at[0].set(1), ess.at[0].set(chains * draws)
     mixed = have_mixed(r_hat, ess, run.divergences, chains=chains, draws=draws)
     status = first_failure((valid, Status.INVALID_INPUT), (mixed, Status.NOT_MIXED))
 

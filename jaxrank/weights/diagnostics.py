@@ -25,10 +25,8 @@ def effective_sample_size(draws: Float[Array, "chains draws k"]) -> Float[Array,
     within, overall = _variances(draws)
     autocorrelation = (1 - (within - autocovariance) / overall).at[0].set(1)
     pairs = jnp.maximum(autocorrelation.reshape(-1, 2, k).sum(axis=1), 0)
-    # The running minimum is a scan because lax.cummin is slow to compile.
-    _, monotone = jax.lax.scan(lambda low, pair: (jnp.minimum(low, pair),) * 2, pairs[0], pairs)
     # Antithetic chains can bring the estimate of this time to zero or below.
-    time = jnp.maximum(2 * monotone.sum(axis=0) - 1, 0.25)
+    time = jnp.maximum(2 * _running_minimum(pairs).sum(axis=0) - 1, 0.25)
     return chains * length / time
 
 
@@ -50,6 +48,16 @@ def have_mixed(
     return jnp.all((r_hat <= most_r_hat) & (ess >= least_ess)) & (
         divergences <= chains * draws // 1000
     )
+
+
+def _running_minimum(values: Float[Array, "length k"]) -> Float[Array, "length k"]:
+    """``lax.cummin`` as a scan, which compiles to a single small loop."""
+
+    def lower(low: Array, value: Array) -> tuple[Array, Array]:
+        low = jnp.minimum(low, value)
+        return low, low
+
+    return jax.lax.scan(lower, values[0], values)[1]
 
 
 def _halves(draws: Float[Array, "chains draws k"]) -> Float[Array, "2*chains half k"]:

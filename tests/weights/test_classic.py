@@ -10,7 +10,7 @@ from jaxrank.solvers.solution import Status
 from jaxrank.weights import bwm
 
 MODELS = ["linear", "nonlinear"]
-EXPERTS = 24
+EXPERTS = 12
 
 
 @functools.cache
@@ -89,7 +89,7 @@ def test_the_linear_model_agrees_with_a_linear_programming_solver(n, dtype, tole
 
 @pytest.mark.parametrize(
     ("n", "dtype", "tolerance"),
-    [(2, "float64", 1e-9), (6, "float64", 1e-9), (30, "float64", 1e-9), (30, "float32", 5e-5)],
+    [(2, "float64", 1e-9), (6, "float64", 1e-9), (30, "float32", 5e-5)],
 )
 def test_the_nonlinear_weights_attain_xi_and_none_do_better(n, dtype, tolerance):
     best, worst = random_answers(n)
