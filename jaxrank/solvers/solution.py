@@ -10,6 +10,8 @@ import numpy as np
 from jax.typing import ArrayLike
 from jaxtyping import Array, Bool, Float, Int
 
+from jaxrank.solvers.loop import Run, Stop
+
 
 class Status(enum.IntEnum):
     """Why a method stopped. Compare with ``Solution.status``."""
@@ -100,6 +102,16 @@ class Solution(Outcome):
             residual=jnp.asarray(residual, scores.dtype),
             **{name: void_unless_ok(value, status) for name, value in estimates.items()},
         )
+
+    @classmethod
+    def reached(
+        cls, scores: Float[Array, "... n"], run: Run, stop: Stop, status: ArrayLike, **estimates: Array
+    ) -> Self:
+        """Build the solution of an iteration, given the status of the checks made before it."""
+        status = first_failure(
+            (jnp.equal(status, Status.OK), status), (run.converged(stop), Status.NOT_CONVERGED)
+        )
+        return cls.of(scores, status, run.steps, run.error, **estimates)
 
 
 def first_failure(*checks: tuple[ArrayLike, ArrayLike]) -> Int[Array, "..."]:

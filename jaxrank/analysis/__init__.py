@@ -1,0 +1,1 @@
+"""Tools that work on any method: sweeps, intervals, sensitivity and axioms."""

@@ -1,0 +1,88 @@
+"""A user's function, traced once so that it can be sized and its compilation reused."""
+
+import math
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any
+
+import jax
+import numpy as np
+from jax.extend import core
+from jaxtyping import Array, PyTree
+
+
+class Program:
+    """What a function computes, apart from the arrays that it closes over.
+
+    Programs that compute the same thing are equal. As a static argument, one therefore lets
+    ``jit`` reuse its work for a fresh ``lambda``, or for the same one over new data.
+    """
+
+    def __init__(self, jaxpr: core.Jaxpr, result: PyTree) -> None:
+        self.jaxpr, self.result = jaxpr, result
+        self._key = (_structure(jaxpr), jax.tree.structure(result))
+
+    @classmethod
+    def trace(cls, fn: Callable[[PyTree], PyTree], like: PyTree) -> tuple["Program", list[Array]]:
+        """Give the program of ``fn(like)``, and the arrays that it closes over."""
+        # JAX remembers traces by function, and would not see that a closure had changed.
+        closed, result = jax.make_jaxpr(lambda x: fn(x), return_shape=True)(like)
+        jaxpr = closed.jaxpr
+        return cls(jaxpr, result), list(closed.consts)
+
+    def __call__(self, closure: list[Array], x: PyTree) -> PyTree:
+        leaves = jax.core.eval_jaxpr(self.jaxpr, closure, *jax.tree.leaves(x))
+        return jax.tree.unflatten(jax.tree.structure(self.result), leaves)
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Program) and self._key == other._key
+
+    @property
+    def footprint(self) -> int:
+        """The bytes of the largest array that each member of a batch would need to itself."""
+        return _follow(self.jaxpr, self.jaxpr.invars)[0]
+
+
+def _structure(jaxpr: core.Jaxpr) -> Hashable:
+    numbers: dict[Any, int] = {}
+
+    def name(variable: Any) -> Hashable:
+        if isinstance(variable, core.Literal):
+            return variable.aval, np.asarray(variable.val).tobytes()
+        return variable.aval, numbers.setdefault(variable, len(numbers))
+
+    inputs = tuple(map(name, [*jaxpr.constvars, *jaxpr.invars]))
+    steps = tuple(
+        (step.primitive, *step.params.items(), *map(name, [*step.invars, *step.outvars]))
+        for step in jaxpr.eqns
+    )
+    return inputs, steps, tuple(map(name, jaxpr.outvars))
+
+
+def _follow(jaxpr: core.Jaxpr, varying: Iterable[Any]) -> tuple[int, list[bool]]:
+    """Give the largest array that depends on the varying inputs, and which outputs do."""
+    known = {id(variable) for variable in varying}
+    largest = max((_bytes(v) for v in jaxpr.invars if id(v) in known), default=1)
+    for step in jaxpr.eqns:
+        varies = [id(variable) in known for variable in step.invars]
+        if not any(varies):
+            continue
+        outputs = [True] * len(step.outvars)
+        for inner in core.jaxprs_in_params(step.params):
+            if step.primitive is core.primitives.jit_p:
+                inputs = [v for v, flag in zip(inner.invars, varies, strict=True) if flag]
+                size, outputs = _follow(inner, inputs)
+            else:
+                size, _ = _follow(inner, inner.invars)
+            largest = max(largest, size)
+        made = [v for v, flag in zip(step.outvars, outputs, strict=True) if flag]
+        known.update(map(id, made))
+        largest = max([largest, *map(_bytes, made)])
+    return largest, [id(variable) in known for variable in jaxpr.outvars]
+
+
+def _bytes(variable: Any) -> int:
+    aval = variable.aval
+    return math.prod(aval.shape) * aval.dtype.itemsize if hasattr(aval, "shape") else 0

@@ -1,0 +1,1 @@
+"""Methods that rank items from a table of criteria."""

@@ -1,0 +1,77 @@
+"""DRAPE's thresholds: the margins of victory at which the table changes."""
+
+import functools
+
+import jax
+import jax.numpy as jnp
+from jax import lax
+from jax.typing import ArrayLike
+from jaxtyping import Array, Float, Int
+
+from jaxrank.criteria.tournament import Table, as_table, rounding
+
+
+def thresholds(table: Float[ArrayLike, "n n"], *, size: int | None = None) -> Float[Array, " cuts"]:
+    """List 0.5 and each distinct entry of the table between 0.5 and 1, in ascending order.
+
+    Args:
+        table: a tournament table.
+        size: the length of the result, which ``jit`` and ``vmap`` need to know. The last threshold
+            is repeated to fill it; if it is too small, all are NaN. Static.
+
+    Example:
+        >>> table = jnp.array([[0.5, 0.75], [0.25, 0.5]])
+        >>> thresholds(table).tolist(), thresholds(table, size=3).tolist()
+        ([0.5, 0.75], [0.5, 0.75, 0.75])
+    """
+    entries, count = _numbered(table)
+    if size is None:
+        try:
+            size = int(count[-1])
+        except jax.errors.ConcretizationTypeError:
+            raise ValueError("Under jit or vmap, thresholds needs size=.") from None
+    return _distinct(entries, count, size)
+
+
+@jax.jit
+def _numbered(table: ArrayLike) -> tuple[Float[Array, " entries"], Int[Array, " entries"]]:
+    """Sort the candidates, and count the distinct values up to each."""
+    table = as_table(table)
+    first, second = pairs(len(table))
+    entries = jnp.maximum(table[first, second], table[second, first])
+    slack = rounding(table.dtype)
+    entries = jnp.append(jnp.where((entries > 0.5 + slack) & (entries < 1 - slack), entries, 0.5), 0.5)
+    entries = jnp.where(jnp.isfinite(table).all(), sorted_with(entries)[0], jnp.nan)
+    return entries, jnp.cumsum(jnp.diff(entries, prepend=0) > slack, dtype=jnp.int32).clip(1)
+
+
+@functools.partial(jax.jit, static_argnames="size")
+def _distinct(entries: Array, count: Array, size: int) -> Float[Array, " size"]:
+    # Of entries that differ only by rounding, the largest stands for all.
+    last = jnp.searchsorted(count, jnp.arange(1, size + 1, dtype=jnp.int32), side="right") - 1
+    return jnp.where(count[-1] <= size, entries[last], jnp.nan)
+
+
+def flattened(table: Table, cut: Float[Array, ""]) -> Table:
+    """Call a draw every contest whose margin is within the threshold."""
+    return jnp.where(jnp.abs(table - 0.5) <= margin(cut), 0.5, table)
+
+
+def margin(cut: Float[Array, "..."]) -> Float[Array, "..."]:
+    """Give the largest distance from ½ that a threshold makes a draw of."""
+    return cut - 0.5 + rounding(cut.dtype)
+
+
+def pairs(n: int) -> tuple[Int[Array, " pairs"], Int[Array, " pairs"]]:
+    """List each pair of items once, by pairing each with those up to half way round a circle."""
+    index = jnp.arange(n * (n - 1) // 2, dtype=jnp.int32)
+    return index % n, (index % n + index // n + 1) % n
+
+
+def sorted_with(keys: Float[Array, " n"], *others: Array) -> tuple[Array, ...]:
+    """Sort non-negative keys, and other arrays by them.
+
+    The bits of such floats order as they do, and XLA sorts integers several times faster.
+    """
+    bits = lax.bitcast_convert_type(keys, jnp.dtype(f"int{8 * keys.dtype.itemsize}"))
+    return tuple(lax.sort((bits, keys, *others), num_keys=1, is_stable=False)[1:])

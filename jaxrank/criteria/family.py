@@ -1,0 +1,92 @@
+"""DRAPE: the power–weakness ratio at every threshold."""
+
+import jax
+import jax.numpy as jnp
+from jax import lax
+from jax.typing import ArrayLike
+from jaxtyping import Array, Float
+
+from jaxrank.criteria.cuts import flattened, margin, pairs, sorted_with
+from jaxrank.criteria.power import complementary, finish, pwr
+from jaxrank.criteria.tournament import Table, as_table
+from jaxrank.solvers.arrays import matmul, non_negative
+from jaxrank.solvers.derivatives import detached
+from jaxrank.solvers.lanczos import perron_pair
+from jaxrank.solvers.loop import Run, Stop
+from jaxrank.solvers.solution import Solution, Status, first_failure
+
+_BLOCK = 32  # thresholds that share one dense product
+_STRIDE = 256  # contests corrected at a time
+
+
+@jax.jit
+def drape(
+    table: Float[ArrayLike, "n n"],
+    cuts: Float[ArrayLike, " cuts"],
+    *,
+    tolerance: ArrayLike | None = None,
+    max_steps: ArrayLike = 1000,
+) -> Solution:
+    """Give ``pwr`` at each threshold ``t``, once every entry in ``[1 - t, t]`` has become ½.
+
+    ``scores`` has a row per threshold. The status, steps and residual are the worst row's.
+
+    Example:
+        >>> table = jnp.array([[0.5, 0.8], [0.2, 0.5]])
+        >>> drape(table, jnp.array([0.5, 0.8])).scores.round(2).tolist()
+        [[1.47, 0.68], [1.0, 1.0]]
+    """
+    table = as_table(table)
+    cuts = jnp.asarray(cuts, table.dtype)
+    if cuts.ndim != 1 or not cuts.size:
+        raise ValueError(f"cuts must be a vector of thresholds, not empty; got {cuts.shape}.")
+    in_range = jnp.all((cuts >= 0.5) & (cuts <= 1))
+    status = first_failure((non_negative(table) & in_range, Status.INVALID_INPUT))
+    stop = Stop.of(table.dtype, tolerance, max_steps).unless(status == Status.OK)
+
+    @jax.checkpoint
+    def at(threshold: tuple[Array, Run]) -> Run:
+        cut, first_try = threshold
+        return finish(lambda: flattened(table, cut), first_try, stop)
+
+    runs = lax.map(at, (cuts, detached(lambda: _first_tries(table, cuts, stop))))
+    worst = Run(runs.value, runs.steps.max(), runs.error.max())
+    return Solution.reached(runs.value, worst, stop, status)
+
+
+def _first_tries(table: Table, cuts: Float[Array, " cuts"], stop: Stop) -> Run:
+    """Seek the Perron vectors at every threshold.
+
+    Neighbouring thresholds differ in few contests. A block of them shares the dense product with
+    its first table, and each takes back the contests that have become draws since.
+    """
+    n, skew = len(table), table - 0.5
+    first, second = pairs(n)
+    strength, first, second = sorted_with(jnp.abs(skew[first, second]), first, second)
+    lead = skew[first, second]
+    lead, first, second = (jnp.pad(column, (0, _STRIDE)) for column in (lead, first, second))
+
+    def block(margins: Float[Array, " block"]) -> Run:
+        shared = jnp.where(jnp.abs(skew) <= margins[0], 0, skew)
+        drawn = jnp.searchsorted(strength, margins, side="right")
+
+        def product(q: Float[Array, "n block"]) -> Float[Array, "n block"]:
+            def take_back(stride: Array, image: Array) -> Array:
+                start = drawn[0] + stride * _STRIDE
+                i, j, amount = (lax.dynamic_slice(c, (start,), (_STRIDE,)) for c in (first, second, lead))
+                index = start + jnp.arange(_STRIDE, dtype=drawn.dtype)
+                amount = jnp.where(index[:, None] < drawn[None, :], amount[:, None], 0)
+                return image.at[i].add(-amount * q[j]).at[j].add(amount * q[i])
+
+            strides = -((drawn[0] - drawn[-1]) // _STRIDE)
+            return lax.fori_loop(jnp.int32(0), strides, take_back, matmul(shared, q))
+
+        run = perron_pair(product, (n, margins.size), table.dtype, stop)
+        return Run(jnp.moveaxis(run.value, -1, 0), jnp.full(margins.size, run.steps), run.error)
+
+    order = jnp.argsort(cuts)
+    blocks = jnp.pad(margin(cuts[order]), (0, -cuts.size % _BLOCK), mode="edge").reshape(-1, _BLOCK)
+    runs = jax.tree.map(
+        lambda x: x.reshape(-1, *x.shape[2:])[jnp.argsort(order)], lax.map(block, blocks)
+    )
+    return runs._replace(error=jnp.where(complementary(table), runs.error, jnp.inf))

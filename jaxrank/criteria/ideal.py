@@ -1,0 +1,40 @@
+"""Classic TOPSIS: closeness to the best value of every criterion."""
+
+import functools
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Float
+
+from jaxrank.criteria.normalisation import normalised
+from jaxrank.criteria.problem import Directions, Matrix, Problem, Weights
+from jaxrank.solvers.arrays import matmul, ratio, root
+from jaxrank.solvers.solution import Solution
+
+
+@functools.partial(jax.jit, static_argnames="normalization")
+def topsis(
+    matrix: Matrix, weights: Weights, *, minimize: Directions = None, normalization: str = "vector"
+) -> Solution:
+    """Score items by ``S⁻ / (S⁺ + S⁻)``, their distances from the worst and the best values.
+
+    Args:
+        matrix: items by criteria.
+        weights: one per criterion, on any scale.
+        minimize: for each criterion, whether less is better.
+        normalization: "vector", "minmax", "max", "linear" or "sum". Static.
+
+    Example:
+        >>> topsis(jnp.array([[1.0], [2.0], [5.0]]), jnp.ones(1)).scores.round(2).tolist()
+        [0.0, 0.25, 1.0]
+    """
+    problem = Problem.of(matrix, weights, minimize)
+    values = normalised(problem, normalization)
+    gained = distance(values - values.min(0, keepdims=True), problem.weights)
+    missing = distance(values.max(0, keepdims=True) - values, problem.weights)
+    return problem.solution(ratio(gained, gained + missing, 0.5), jnp.isfinite(values).all())
+
+
+def distance(gaps: Float[Array, "items k"], weights: Float[Array, " k"]) -> Float[Array, " items"]:
+    """Give each row's weighted Euclidean length. Over many weights this is one matrix product."""
+    return root(matmul(gaps**2, weights**2))

@@ -1,0 +1,82 @@
+"""A decision problem, checked and put in the form that every method starts from."""
+
+from collections.abc import Callable
+from typing import NamedTuple, Self
+
+import jax
+import jax.numpy as jnp
+from jax import lax
+from jax.typing import ArrayLike
+from jaxtyping import Array, Bool, Float
+
+from jaxrank.solvers.arrays import as_floats, non_negative, one_each, ratio, root
+from jaxrank.solvers.solution import Solution, Status, first_failure
+
+Matrix = Float[ArrayLike, "items criteria"]
+Weights = Float[ArrayLike, " criteria"]
+Directions = Bool[ArrayLike, " criteria"] | None
+
+_AT_ONCE = 2**22  # the most comparisons to hold in memory, over pairs and criteria
+
+
+class Problem(NamedTuple):
+    """Items by criteria, with weights that sum to 1."""
+
+    matrix: Float[Array, "items criteria"]
+    weights: Float[Array, " criteria"]
+    minimize: Bool[Array, " criteria"]
+    valid: Bool[Array, ""]
+
+    @classmethod
+    def of(cls, matrix: Matrix, weights: Weights, minimize: Directions = None) -> Self:
+        matrix, weights = as_floats(matrix, weights)
+        if matrix.ndim != 2 or not matrix.size:
+            raise ValueError(f"matrix must be items by criteria, not empty; got {matrix.shape}.")
+        k = matrix.shape[1]
+        if weights.shape != (k,):
+            raise ValueError(f"weights must have shape ({k},), not {weights.shape}.")
+        minimize = one_each(False if minimize is None else minimize, k, bool, "minimize")
+        valid = jnp.isfinite(matrix).all() & non_negative(weights) & (weights.sum() > 0)
+        return cls(matrix, weights / weights.sum(), minimize, valid)
+
+    @classmethod
+    def unweighted(cls, matrix: Matrix, minimize: Directions = None) -> Self:
+        (matrix,) = as_floats(matrix)
+        return cls.of(matrix, jnp.ones(matrix.shape[-1:], matrix.dtype), minimize)
+
+    @property
+    def gains(self) -> Float[Array, "items criteria"]:
+        """The matrix, signed so that more is better in every column."""
+        return jnp.where(self.minimize[None, :], -self.matrix, self.matrix)
+
+    def each(self, value: ArrayLike, name: str) -> Float[Array, " criteria"]:
+        """Take an option given for all criteria or for each."""
+        return one_each(value, self.weights.size, self.matrix.dtype, name)
+
+    def solution(self, scores: Float[Array, " items"], valid: ArrayLike = True) -> Solution:
+        """Wrap the scores of a closed form, which can fail only through its input."""
+        return Solution.of(scores, first_failure((self.valid & valid, Status.INVALID_INPUT)))
+
+
+def spread(matrix: Float[Array, "items criteria"]) -> Float[Array, " criteria"]:
+    """Give each column's standard deviation, or 1 if it is constant."""
+    deviation = root(jnp.mean(_centred(matrix) ** 2, 0))
+    return jnp.where(deviation == 0, 1, deviation)
+
+
+def standardised(matrix: Float[Array, "items criteria"]) -> Float[Array, "items criteria"]:
+    """Give each column mean 0 and standard deviation 1, or all zeros if it is constant."""
+    return _centred(matrix) / spread(matrix)[None, :]
+
+
+def _centred(matrix: Float[Array, "items criteria"]) -> Float[Array, "items criteria"]:
+    shifted = matrix - matrix[:1]  # exactly 0 in a constant column, which a mean may not leave
+    return shifted - shifted.mean(0, keepdims=True)
+
+
+def by_row(compare: Callable[[Array], Array], matrix: Float[Array, "items criteria"]) -> Array:
+    """Map a function that compares one row with every other, in bounded memory."""
+    if len(matrix) * matrix.size <= _AT_ONCE:
+        return jax.vmap(compare)(matrix)
+    rows = max(1, _AT_ONCE // 16 // matrix.size)
+    return lax.map(jax.checkpoint(compare), matrix, batch_size=rows)

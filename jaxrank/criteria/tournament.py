@@ -1,0 +1,63 @@
+"""DRAPE's tournament table: the weight of the criteria on which each item beats each other."""
+
+import jax
+import jax.numpy as jnp
+from jax import lax
+from jax.typing import ArrayLike, DTypeLike
+from jaxtyping import Array, Float
+
+from jaxrank.criteria.problem import Directions, Matrix, Problem, Weights, by_row, standardised
+from jaxrank.solvers.arrays import as_floats, matmul
+
+Table = Float[Array, "n n"]
+
+
+@jax.jit
+def tournament_table(
+    matrix: Matrix,
+    weights: Weights,
+    *,
+    minimize: Directions = None,
+    temperature: ArrayLike | None = None,
+) -> Table:
+    """Give ``T[i, j] = sum_k weights[k] * δ``: δ is 1 if i is better on k, ½ if equal, else 0.
+
+    The table is NaN if a cell or a weight is invalid.
+
+    Args:
+        matrix: items by criteria.
+        weights: one per criterion, on any scale.
+        minimize: for each criterion, whether less is better.
+        temperature: makes δ a sigmoid of the gap, in standard deviations of the criterion, over
+            the temperature. Without one the table has no gradient with respect to the matrix.
+
+    Example:
+        >>> tournament_table(jnp.array([[1.0, 2.0], [2.0, 1.0]]), jnp.array([1.0, 3.0])).tolist()
+        [[0.5, 0.75], [0.25, 0.5]]
+    """
+    problem = Problem.of(matrix, weights, minimize)
+    values, valid = problem.gains, problem.valid
+    if temperature is not None:
+        temperature = jnp.asarray(temperature, values.dtype)
+        values, valid = standardised(values) / temperature, valid & (temperature > 0)
+    weights = problem.weights * jnp.where(valid, 1, jnp.nan).astype(values.dtype)
+
+    def row(item: Float[Array, " k"]) -> Float[Array, " n"]:
+        gaps = item[:, None] - values.T
+        wins = (1 + jnp.sign(gaps)) / 2 if temperature is None else jax.nn.sigmoid(gaps)
+        return matmul(weights, wins)
+
+    return by_row(row, values)
+
+
+def as_table(table: ArrayLike) -> Table:
+    """Check the shape of a tournament table."""
+    (table,) = as_floats(table)
+    if table.ndim != 2 or table.shape[0] != table.shape[1] or not table.size:
+        raise ValueError(f"A tournament table must be square and not empty; got {table.shape}.")
+    return table
+
+
+def rounding(dtype: DTypeLike) -> float:
+    """Give the distance within which two entries of a table are the same sum of weights."""
+    return max(1e-12, 4 * float(jnp.finfo(dtype).eps))

@@ -1,0 +1,1 @@
+"""Methods that rate items from the results of games between pairs of them."""

@@ -1,0 +1,43 @@
+"""Models of a game's outcome, given the gap in rating."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array
+
+from jaxrank.pairwise.links import log_sigmoid
+
+
+class TieModel(NamedTuple):
+    """A model with a third outcome. Its one parameter is fitted on an unbounded scale.
+
+    Attributes:
+        log_chances: from the gap and the parameter to the log chances of a win, a tie and a loss.
+        published: from the parameter to its usual form, ν or θ.
+    """
+
+    log_chances: Callable[[Array, Array], tuple[Array, Array, Array]]
+    published: Callable[[Array], Array]
+
+
+def _davidson(gap: Array, log_nu: Array) -> tuple[Array, Array, Array]:
+    """A win, a tie and a loss are in proportion to ``πi``, ``ν √(πi πj)`` and ``πj``."""
+    win, loss = log_sigmoid(gap), log_sigmoid(-gap)
+    tie_odds = log_nu + (win + loss) / 2
+    decisive = log_sigmoid(-tie_odds)
+    return decisive + win, decisive + tie_odds, decisive + loss
+
+
+def _rao_kupper(gap: Array, log_excess: Array) -> tuple[Array, Array, Array]:
+    """A win has the chance ``πi / (πi + θ πj)``, where ``θ² = 1 + exp(log_excess)``."""
+    log_theta = jax.nn.softplus(log_excess) / 2
+    win, loss = log_sigmoid(gap - log_theta), log_sigmoid(-gap - log_theta)
+    return win, log_excess + win + loss, loss
+
+
+TIE_MODELS = {
+    "davidson": TieModel(_davidson, jnp.exp),
+    "rao-kupper": TieModel(_rao_kupper, lambda log_excess: jnp.sqrt(1 + jnp.exp(log_excess))),
+}

@@ -1,0 +1,49 @@
+"""Derivatives of a solver's answer, by the implicit function theorem."""
+
+from collections.abc import Callable
+
+import jax
+from jax import lax
+from jaxtyping import Array, Float, PyTree
+
+Vector = Float[Array, " n"]
+Map = Callable[[Vector], Vector]
+
+
+def implicit(
+    residual: Map, solution: Vector, solve: Callable[[Map, Vector], Vector], *, symmetric: bool
+) -> Vector:
+    """Give ``solution`` the derivatives, in every mode and order, of a root of ``residual``.
+
+    Args:
+        residual: zero at the solution. Derivatives flow to the arrays that it closes over.
+        solution: the root, found by any means.
+        solve: ``solve(matvec, b)`` inverts the residual's Jacobian, or its transpose.
+        symmetric: whether that Jacobian is symmetric.
+    """
+
+    def tangent_solve(jacobian: Map, b: Vector) -> Vector:
+        return lax.custom_linear_solve(jacobian, b, solve, solve, symmetric=symmetric)
+
+    return lax.custom_root(residual, lax.stop_gradient(solution), lambda _, x: x, tangent_solve)
+
+
+def detached(solver: Callable[[], PyTree]) -> PyTree:
+    """Run a solver with derivatives cut off from everything that it closes over.
+
+    Stopping the gradient of its result is not enough: JAX would still differentiate the loop.
+    """
+    program, result = jax.make_jaxpr(solver, return_shape=True)()
+    leaves = jax.core.eval_jaxpr(program.jaxpr, lax.stop_gradient(program.consts))
+    return jax.tree.unflatten(jax.tree.structure(result), leaves)
+
+
+@jax.custom_jvp
+def same_as(value: Array, _equal: Array) -> Array:
+    """Give ``value`` the derivatives of an equal array, which is computed only for their sake."""
+    return value
+
+
+@same_as.defjvp
+def _(primals: tuple[Array, Array], tangents: tuple[Array, Array]) -> tuple[Array, Array]:
+    return same_as(*primals), tangents[1]
