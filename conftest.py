@@ -1,9 +1,16 @@
 import os
+from importlib import metadata
 from pathlib import Path
 
 import jax
 import pytest
 
+# The tests compile hundreds of small programs and run each once, so optimising them does not pay.
+flags = ["--xla_backend_optimization_level=0"]
+if metadata.version("jaxlib").startswith("0.10."):
+    flags.append("--xla_cpu_use_fusion_emitters=false")
+os.environ.setdefault("XLA_FLAGS", " ".join(flags))
+os.environ.setdefault("MPLBACKEND", "agg")
 jax.config.update("jax_enable_x64", True)
 
 
@@ -13,4 +20,4 @@ def reference():
     folder = os.environ.get("JAXRANK_REFERENCE_DATA")
     if not folder or not Path(folder).is_dir():
         pytest.skip("JAXRANK_REFERENCE_DATA names no folder")
-    return Path(folder)
+    return Path(folder).resolve()

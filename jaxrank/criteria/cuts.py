@@ -40,7 +40,9 @@ def _numbered(table: ArrayLike) -> tuple[Float[Array, " entries"], Int[Array, " 
     first, second = pairs(len(table))
     entries = jnp.maximum(table[first, second], table[second, first])
     slack = rounding(table.dtype)
-    entries = jnp.append(jnp.where((entries > 0.5 + slack) & (entries < 1 - slack), entries, 0.5), 0.5)
+    entries = jnp.append(
+        jnp.where((entries > 0.5 + slack) & (entries < 1 - slack), entries, 0.5), 0.5
+    )
     entries = jnp.where(jnp.isfinite(table).all(), sorted_with(entries)[0], jnp.nan)
     return entries, jnp.cumsum(jnp.diff(entries, prepend=0) > slack, dtype=jnp.int32).clip(1)
 

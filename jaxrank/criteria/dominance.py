@@ -27,7 +27,7 @@ def tiers(table: Float[ArrayLike, "n n"]) -> Int[Array, " n"]:
         [2, 1, 2]
     """
     table = as_table(table)
-    dominates = (table.T <= jnp.finfo(table.dtype).eps) & (abs(table - 1) <= rounding(table.dtype))
+    dominates = (jnp.finfo(table.dtype).eps >= table.T) & (abs(table - 1) <= rounding(table.dtype))
     # An item of a higher tier has the larger row sum. A tier ends at a place in that order when
     # nobody up to it fails to dominate somebody after it.
     order = jnp.argsort(-table.sum(1))

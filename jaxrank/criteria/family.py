@@ -7,7 +7,7 @@ from jax.typing import ArrayLike
 from jaxtyping import Array, Float
 
 from jaxrank.criteria.cuts import flattened, margin, pairs, sorted_with
-from jaxrank.criteria.power import complementary, finish, pwr
+from jaxrank.criteria.power import complementary, finish
 from jaxrank.criteria.tournament import Table, as_table
 from jaxrank.solvers.arrays import matmul, non_negative
 from jaxrank.solvers.derivatives import detached
@@ -73,7 +73,9 @@ def _first_tries(table: Table, cuts: Float[Array, " cuts"], stop: Stop) -> Run:
         def product(q: Float[Array, "n block"]) -> Float[Array, "n block"]:
             def take_back(stride: Array, image: Array) -> Array:
                 start = drawn[0] + stride * _STRIDE
-                i, j, amount = (lax.dynamic_slice(c, (start,), (_STRIDE,)) for c in (first, second, lead))
+                i, j, amount = (
+                    lax.dynamic_slice(c, (start,), (_STRIDE,)) for c in (first, second, lead)
+                )
                 index = start + jnp.arange(_STRIDE, dtype=drawn.dtype)
                 amount = jnp.where(index[:, None] < drawn[None, :], amount[:, None], 0)
                 return image.at[i].add(-amount * q[j]).at[j].add(amount * q[i])

@@ -23,7 +23,10 @@ Pair = Float[Array, "2 n"]
 
 @jax.jit
 def pwr(
-    table: Float[ArrayLike, "n n"], *, tolerance: ArrayLike | None = None, max_steps: ArrayLike = 1000
+    table: Float[ArrayLike, "n n"],
+    *,
+    tolerance: ArrayLike | None = None,
+    max_steps: ArrayLike = 1000,
 ) -> Solution:
     """Score items by ``(α + L) / (α + L*)``, with ``α = 1/n``.
 
@@ -41,7 +44,9 @@ def pwr(
     stop = Stop.of(table.dtype, tolerance, max_steps)
 
     def first_try() -> Run:
-        run = perron_pair(lambda q: matmul(table, q) - q.sum() / 2, (len(table),), table.dtype, stop)
+        run = perron_pair(
+            lambda q: matmul(table, q) - q.sum() / 2, (len(table),), table.dtype, stop
+        )
         return run._replace(error=jnp.where(complementary(table), run.error, jnp.inf))
 
     run = finish(lambda: table, detached(first_try), stop.unless(status == Status.OK))

@@ -9,7 +9,7 @@ from jax import lax
 from jax.typing import ArrayLike
 from jaxtyping import Array, Bool, Float
 
-from jaxrank.solvers.arrays import as_floats, non_negative, one_each, ratio, root
+from jaxrank.solvers.arrays import as_floats, non_negative, one_each, root
 from jaxrank.solvers.solution import Solution, Status, first_failure
 
 Matrix = Float[ArrayLike, "items criteria"]

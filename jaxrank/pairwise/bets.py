@@ -6,11 +6,7 @@ from jax.typing import ArrayLike
 
 from jaxrank.pairwise.influence import invariant
 from jaxrank.pairwise.points import Results, as_points
-from jaxrank.solvers.arrays import one_each
-from jaxrank.solvers.contraction import fixed_point
-from jaxrank.solvers.derivatives import Vector
-from jaxrank.solvers.loop import Stop
-from jaxrank.solvers.solution import Solution, Status
+from jaxrank.solvers.solution import Solution
 
 
 @jax.jit

@@ -111,9 +111,13 @@ def maximise(
     stop = Stop.of(points.dtype, tolerance, max_steps).unless(status == Status.OK)
 
     start = jnp.where(model.free, 0, model.held)
-    scale = jnp.ones_like(start).at[: points.n_items].set((points.games + model.prior) / model.total)
+    scale = (
+        jnp.ones_like(start).at[: points.n_items].set((points.games + model.prior) / model.total)
+    )
     scale = jnp.where(model.free & (scale > 0), scale / 4, 1)
-    run = minimum(model.loss, lambda p: model.curvature(p).operator(), scale, start, stop, optimizer)
+    run = minimum(
+        model.loss, lambda p: model.curvature(p).operator(), scale, start, stop, optimizer
+    )
     status = first_failure(
         (status == Status.OK, status),
         (detached(lambda: identified(model, run.value)).all(), Status.UNIDENTIFIED),

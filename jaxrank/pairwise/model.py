@@ -13,7 +13,15 @@ from jax.typing import ArrayLike
 from jaxtyping import Array, Bool, Float
 
 from jaxrank.pairwise.links import Curve, as_link
-from jaxrank.pairwise.points import Comparisons, Pairings, Points, PointsList, Results, as_points, listed
+from jaxrank.pairwise.points import (
+    Comparisons,
+    Pairings,
+    Points,
+    PointsList,
+    Results,
+    as_points,
+    listed,
+)
 from jaxrank.pairwise.ties import TIE_MODELS, TieModel
 from jaxrank.solvers.arrays import matmul, one_each, ratio
 from jaxrank.solvers.derivatives import Vector
@@ -151,7 +159,9 @@ class Model:
         """Give the negative log likelihood per game, with one minimum."""
         settled = jnp.where(self.free, parameters, self.held)
         ratings, _, tie = self.split(settled)
-        surprise = self.surprise(self.gaps(settled), tie).sum() + self._prior_surprise(ratings).sum()
+        surprise = (
+            self.surprise(self.gaps(settled), tie).sum() + self._prior_surprise(ratings).sum()
+        )
         ties_down = jnp.sum((parameters - settled) ** 2) + matmul(self.gauge, ratings) ** 2
         return surprise / self.total + ties_down / 2
 

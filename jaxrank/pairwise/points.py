@@ -252,7 +252,9 @@ def listed(data: Comparisons | PointsList) -> PointsList:
     if data.n_items < 1:
         raise ValueError(f"n_items must be at least 1; got {data.n_items}.")
 
-    first, second = (side.astype(jnp.promote_types(side.dtype, "int32")) for side in (first, second))
+    first, second = (
+        side.astype(jnp.promote_types(side.dtype, "int32")) for side in (first, second)
+    )
     in_range = (jnp.minimum(first, second) >= 0) & (jnp.maximum(first, second) < data.n_items)
     sound = in_range & (outcome >= 0) & (outcome <= 1)
     valid = non_negative(weight) & jnp.all(sound | (weight == 0))

@@ -65,7 +65,9 @@ def perron_pair(
 def _fraction(betas: Array, radius: Array, k: Array) -> tuple[Array, Array, Array]:
     """Give ``β[0] c[1]``, the product of the two vectors, and ``c[k + 1]``, where ``c[0] = 1``."""
 
-    def rise(below: tuple[Array, ...], level: tuple[Array, Array]) -> tuple[tuple[Array, ...], None]:
+    def rise(
+        below: tuple[Array, ...], level: tuple[Array, Array]
+    ) -> tuple[tuple[Array, ...], None]:
         (rest, overlap, tail), (beta, index) = below, level
         fall = beta / (radius + rest)
         return (beta * fall, 1 - fall**2 * overlap, jnp.where(index > k, 1, fall * tail)), None
@@ -78,7 +80,9 @@ def _fraction(betas: Array, radius: Array, k: Array) -> tuple[Array, Array, Arra
 def _combine(basis: Array, betas: Array, radius: Array) -> tuple[Array, Array]:
     """Sum the even and the odd terms of ``c[k] q[k]``, by Horner's rule."""
 
-    def rise(below: tuple[Array, ...], level: tuple[Array, Array]) -> tuple[tuple[Array, ...], None]:
+    def rise(
+        below: tuple[Array, ...], level: tuple[Array, Array]
+    ) -> tuple[tuple[Array, ...], None]:
         (rest, same, other), (beta, q) = below, level
         fall = beta / (radius + rest)
         return (beta * fall, q + fall[None] * other, fall[None] * same), None

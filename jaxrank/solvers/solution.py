@@ -105,7 +105,12 @@ class Solution(Outcome):
 
     @classmethod
     def reached(
-        cls, scores: Float[Array, "... n"], run: Run, stop: Stop, status: ArrayLike, **estimates: Array
+        cls,
+        scores: Float[Array, "... n"],
+        run: Run,
+        stop: Stop,
+        status: ArrayLike,
+        **estimates: Array,
     ) -> Self:
         """Build the solution of an iteration, given the status of the checks made before it."""
         status = first_failure(

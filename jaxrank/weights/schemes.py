@@ -38,7 +38,9 @@ def schemes_around(
     """
     (weights,) = as_floats(weights)
     shape = jnp.asarray(concentration, weights.dtype) * weights / weights.sum()
-    draws = jax.random.loggamma(key, jnp.where(shape > 0, shape, 1), (count, shape.size), shape.dtype)
+    draws = jax.random.loggamma(
+        key, jnp.where(shape > 0, shape, 1), (count, shape.size), shape.dtype
+    )
     schemes = jax.nn.softmax(jnp.where(shape[None, :] > 0, draws, -jnp.inf))
     return jnp.where(non_negative(shape), schemes, jnp.nan)
 

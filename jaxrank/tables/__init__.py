@@ -1,0 +1,1 @@
+"""The three verbs: labelled data in, a checked and labelled result out."""
