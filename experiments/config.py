@@ -1,0 +1,71 @@
+"""From a TOML file to a study and its settings."""
+
+import dataclasses
+import importlib
+import os
+import tomllib
+import types
+import typing
+from pathlib import Path
+from typing import Any
+
+from jaxrank.errors import InputError, suggestion
+
+STUDIES = {
+    "talk": "experiments.studies.talk",
+    "axioms": "experiments.studies.axioms",
+    "comparison": "experiments.studies.comparison",
+    "decisions": "experiments.studies.decisions",
+    "benchmark": "experiments.benchmarks",
+}
+
+
+def load(path: Path, *, quick: bool = False) -> tuple[types.ModuleType, Any]:
+    """Give the module that the file's ``study`` names, and its ``Config`` from the other keys."""
+    try:
+        settings = tomllib.loads(path.read_text(encoding="utf-8"))
+        name, overrides = str(settings.pop("study", "")), settings.pop("quick", {})
+        if name not in STUDIES:
+            raise InputError(f'study = "{name}" names no study. {suggestion(name, STUDIES)}')
+        if not isinstance(overrides, dict):
+            raise InputError("quick must be a table of the settings that --quick changes.")
+        study = importlib.import_module(STUDIES[name])
+        # Both forms are checked, so that a slip in one is found by running the other.
+        full, short = _build(study.Config, settings), _build(study.Config, settings | overrides)
+    except ValueError as error:
+        raise InputError(f"{path}: {error}") from None
+    return study, short if quick else full
+
+
+def find_data(name: str) -> Path | None:
+    """Find a data file under JAXRANK_REFERENCE_DATA or the working directory, or else say so."""
+    for folder in (os.environ.get("JAXRANK_REFERENCE_DATA", ""), ""):
+        if (path := Path(folder, name)).is_file():
+            return path
+    print(f"Skipping {name}: it is not in JAXRANK_REFERENCE_DATA or the working directory.")
+    return None
+
+
+def _build(config: Any, settings: dict[str, Any]) -> Any:
+    kinds = typing.get_type_hints(config)
+    for key in settings:
+        if key not in kinds:
+            raise InputError(f'"{key}" is not a setting of this study. {suggestion(key, kinds)}')
+    for field in dataclasses.fields(config):
+        required = field.default is field.default_factory is dataclasses.MISSING
+        if required and field.name not in settings:
+            raise InputError(f'The setting "{field.name}" is missing. Add it.')
+    return config(**{key: _converted(value, kinds[key], key) for key, value in settings.items()})
+
+
+def _converted(value: Any, kind: Any, key: str) -> Any:
+    """Check scalars and lists against their annotations. Other kinds pass as they are."""
+    if typing.get_origin(kind) is tuple:
+        if not isinstance(value, list):
+            raise InputError(f"{key} = {value!r} is not a list. Put it in square brackets.")
+        return tuple(_converted(each, typing.get_args(kind)[0], key) for each in value)
+    if kind is float and type(value) is int:
+        return float(value)
+    if kind in (bool, int, float, str) and type(value) is not kind:
+        raise InputError(f"{key} takes values of type {kind.__name__}, not {value!r}.")
+    return value
