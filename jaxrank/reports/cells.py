@@ -1,0 +1,122 @@
+"""A table as text, for the terminal and the page alike."""
+
+import math
+import re
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+# Controls, surrogates, line separators, and the marks that reorder text. Newlines are not here.
+_UNPRINTABLE = re.compile(
+    r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+_SHARE = re.compile(r"(?:^|[_ ])(?:share|chance|probability|confidence)(?:$|[_ ])")
+_ESTIMATES = ("score", "weight", "estimate")
+_MARGINS = ("lower", "upper", "standard_error")
+
+
+class Column(NamedTuple):
+    """A column to show. ``numbers`` holds the exact values, or None for a column of words."""
+
+    name: str
+    cells: list[str]
+    numbers: np.ndarray | None
+
+
+def printable(text: str) -> str:
+    r"""Spell out the characters that a terminal would obey instead of showing, except newlines.
+
+    Example:
+        >>> print(printable("[red]\x1b[2J"))
+        [red]\x1b[2J
+    """
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def one_line(text: object) -> str:
+    """Make a label printable on one line."""
+    return printable(str(text)).replace("\n", r"\n")
+
+
+def nested(column: pd.Series) -> bool:
+    """Say whether a column holds lists or dictionaries."""
+    kinds = list | tuple | dict | np.ndarray
+    return column.dtype == object and any(isinstance(cell, kinds) for cell in column)
+
+
+def columns(table: pd.DataFrame) -> list[Column]:
+    """Write out each column but the nested ones. A missing value is an empty cell."""
+    flat = [(str(name), each.infer_objects()) for name, each in table.items() if not nested(each)]
+    numbers = [_numbers(column) for _, column in flat]
+    named = {name: n for (name, _), n in zip(flat, numbers, strict=True) if n is not None}
+    estimate = next((name for name in _ESTIMATES if name in named), None)
+    written = []
+    for (name, column), values in zip(flat, numbers, strict=True):
+        if values is None:
+            cells = [_word(cell) for cell in column.astype(object).where(column.notna(), "")]
+        elif _SHARE.search(name) and not ((values < 0) | (values > 1)).any():
+            cells = [percent(value) for value in values.tolist()]
+        else:
+            # An estimate and its margins are read together, so they take the same decimals.
+            together = estimate is not None and name in (estimate, *_MARGINS)
+            margins = [named[each] for each in _MARGINS if together and each in named]
+            style = number_format(named[estimate] if estimate and together else values, *margins)
+            cells = ["" if math.isnan(v) else format(v, style) for v in values.tolist()]
+        written.append(Column(one_line(name), cells, values))
+    return written
+
+
+def number_format(values: np.ndarray, *margins: np.ndarray) -> str:
+    """Choose one format for a column: four or five digits, less the zeros that all would end in.
+
+    Example:
+        >>> [number_format(np.array(v)) for v in ([1.09861, 0], [1843.27], [5.5, 4], [3e-9])]
+        ['z.4f', 'z.1f', 'z.1f', 'z.3e']
+    """
+    every = np.concatenate([values, *margins])
+    every = np.abs(every[np.isfinite(every)])
+    sizes = np.abs(values[np.isfinite(values)])
+    sizes = sizes[sizes > 1e-12 * every.max(initial=0)]  # the rest is rounding error
+    sizes = sizes if sizes.size else every[every > 0]
+    if not sizes.size:
+        return "z.0f"
+    largest, typical = (math.floor(math.log10(size)) for size in (sizes.max(), np.median(sizes)))
+    if not -6 <= largest < 15:
+        return "z.3e"
+    decimals = max(4 - largest if largest >= 0 else 3 - largest, 0)
+    decimals = min(max(decimals, 2 - typical), decimals + 3)  # for a long tail of small values
+    exact = (d for d in range(decimals) if np.allclose(every.round(d), every, 1e-12, 1e-12))
+    return f"z.{next(exact, decimals)}f"
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    """Write a share as a percentage that never rounds to certainty.
+
+    Example:
+        >>> [percent(share) for share in (0, 0.0002, 0.625, 0.9999, 1)]
+        ['0.0%', '<0.1%', '62.5%', '>99.9%', '100.0%']
+    """
+    step = 10.0 ** -(decimals + 2)
+    if 1e-12 < share < step / 2:
+        return f"<{step:.{decimals}%}"
+    if 1e-12 < 1 - share < step / 2:
+        return f">{1 - step:.{decimals}%}"
+    return "" if math.isnan(share) else f"{share:z.{decimals}%}"
+
+
+def _numbers(column: pd.Series) -> np.ndarray | None:
+    kind = pd.api.types.infer_dtype(column)
+    if kind not in ("integer", "floating", "mixed-integer-float", "integer-na"):
+        return None
+    return column.to_numpy(float, na_value=np.nan)
+
+
+def _word(cell: object) -> str:
+    if isinstance(cell, bool | np.bool_):
+        return "yes" if cell else "no"
+    if isinstance(cell, float):
+        return f"{cell:z.5g}"
+    if isinstance(cell, pd.Timestamp):
+        return str(cell).removesuffix(" 00:00:00")
+    return one_line(cell)

@@ -1,0 +1,144 @@
+"""Pictures that put items on a vertical scale, and spread their labels so that none collide."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from jaxrank.reports.plots.canvas import (
+    BLUE,
+    FAINT,
+    GREY,
+    LINE,
+    ORANGE,
+    ROW,
+    Labels,
+    frame,
+    heading,
+    literal,
+    new_axes,
+    room,
+    runs,
+    shortened,
+    text_width,
+    top,
+)
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_PATHS = (BLUE, ORANGE, "#1b8a5a", "#8e44ad", "#b8860b", "#c2185b", "#00838f", "#6d4c41")
+
+
+def pwr_diagram(
+    labels: Labels, scores: ArrayLike, *, levels: ArrayLike | None = None, ax: "Axes | None" = None
+) -> "Axes":
+    """Put every item on a vertical PWR axis, and name the top 40. PWR is a ratio: the axis is log."""
+    from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
+
+    scores = np.asarray(scores, float)
+    ax, names = _ladder_axes(ax, labels, 40, 3.6)
+    n = len(names)
+    low, high = np.log([np.nanmin(scores), np.nanmax(scores)])
+    margin = max(0.04 * (high - low), 0.02)
+    low, high = low - margin, high + margin
+    ax.set(yscale="log", xlim=(0, 1), ylim=np.exp([low, high]), xticks=[])
+    wide = high - low > np.log(8)
+    ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)) if wide else MaxNLocator(7))
+    ax.yaxis.set_major_formatter("{x:g}")
+    ax.yaxis.set_minor_locator(NullLocator())
+    ax.set_ylabel("PWR", **literal())
+    frame(ax, "left")
+
+    steps = np.arange(n) if levels is None else np.asarray(levels)[:n]
+    colours = [BLUE] * n
+    if levels is not None:
+        for start, stop in runs(steps)[1::2]:
+            colours[start:stop] = [ORANGE] * (stop - start)
+    ax.scatter(np.full(len(scores) - n, 0.04), scores[n:], 14, GREY, alpha=0.4, linewidths=0)
+    ax.scatter(np.full(n, 0.04), scores[:n], 28, colours, edgecolors="white", lw=0.5, zorder=3)
+    heights = (np.log(scores[:n]) - low) / (high - low)
+    place = {"transform": ax.transAxes, "va": "center"}
+    for i, y in enumerate(spread(heights, _gap(ax, n))):
+        path = [0.04, 0.07, 0.19, 0.21], [heights[i], heights[i], y, y]
+        ax.plot(*path, transform=ax.transAxes, color=colours[i], alpha=0.45, linewidth=0.7)
+        figures = f"{scores[i]:.2f}"
+        ax.text(0.22, y, figures, color=colours[i], **place, **literal())
+        beside = {"xycoords": "axes fraction", "textcoords": "offset points", "va": "center"}
+        indent = 72 * text_width([f"{np.nanmax(scores):.2f}"]) + 8
+        ax.annotate(names[i], (0.22, y), (indent, 0), **beside, **literal())
+    named = f"The top {n} of {len(labels):,} are named." if n < len(labels) else ""
+    heading(ax, "PWR diagram", named, "" if levels is None else "Colour changes with the level.")
+    return ax
+
+
+def rank_paths(
+    labels: Labels, thresholds: ArrayLike, ranks: ArrayLike, *, ax: "Axes | None" = None
+) -> "Axes":
+    """Follow the ranks of the top 16 items, from thresholds x items. The first 8 are coloured."""
+    from matplotlib.ticker import MaxNLocator
+
+    ax, names = _ladder_axes(ax, labels, 16, 5.8)
+    n, thresholds = len(names), np.asarray(thresholds, float)
+    ranks = np.asarray(ranks, float)[:, :n]
+    low, high = 0.5, np.nanmax(ranks, initial=n) + 0.5
+    ax.set_ylim(high, low)
+    ticks = MaxNLocator(10, integer=True).tick_values(1, high)
+    ax.set_yticks([1, *ticks[(ticks > 1) & (ticks < high)]])
+    ax.yaxis.tick_right()
+    ax.yaxis.set_label_position("right")
+    ax.set_ylabel("rank", **literal())
+    ax.set_xlabel("threshold", **literal())
+    ax.margins(x=0.02)
+    frame(ax, "bottom")
+    ax.tick_params(axis="y", length=0)
+    ax.grid(axis="y", color=FAINT)
+
+    few = len(thresholds) <= 30
+    heights = (high - np.nan_to_num(ranks[0], nan=high)) / (high - low)
+    for i, y in enumerate(spread(heights, _gap(ax, n))):
+        colour, width = (_PATHS[i], 1.8) if i < len(_PATHS) else ("#9ca3af", 0.9)
+        style = {"marker": "o" if few else "", "markersize": 2.2 * width, "zorder": 3 - i / n}
+        ax.plot(
+            thresholds, ranks[:, i], color=colour, linewidth=width * (1 if few else 0.7), **style
+        )
+        leader = {"transform": ax.transAxes, "clip_on": False, "linewidth": 0.7, "alpha": 0.6}
+        ax.plot([-0.045, 0.005], [y, heights[i]], color=colour, **leader)
+        style = {"ha": "right", "va": "center", "color": colour if i < len(_PATHS) else GREY}
+        ax.text(-0.055, y, names[i], transform=ax.transAxes, **style, **literal())
+    remark = "A higher threshold counts more contests as ties."
+    heading(ax, "Ranks across thresholds", top(n, len(labels)), remark)
+    return ax
+
+
+def spread(heights: np.ndarray, gap: float) -> np.ndarray:
+    """Move heights in [0, 1] as little as possible, in least squares, to be ``gap`` apart.
+
+    Less ``gap`` times their places, such heights need only be in order: an isotonic regression.
+
+    Example:
+        >>> spread(np.array([0.9, 0.5, 0.5]), 0.1).round(2).tolist()
+        [0.9, 0.55, 0.45]
+    """
+    from scipy.optimize import isotonic_regression
+
+    order = np.argsort(-heights, kind="stable")
+    offsets = gap * np.arange(len(heights))
+    fitted = isotonic_regression(np.nan_to_num(heights[order]) + offsets, increasing=False).x
+    moved = np.empty(len(heights))
+    moved[order] = fitted.clip(offsets[-1] + gap / 2, 1 - gap / 2) - offsets
+    return moved
+
+
+def _ladder_axes(
+    ax: "Axes | None", labels: Labels, most: int, width: float
+) -> tuple["Axes", list[str]]:
+    names = shortened(labels[:most])
+    if ax is None:
+        return new_axes(width + text_width(names), max(1.3 + ROW * len(names), 3.8)), names
+    return ax, names[: max(int(room(ax)[1] / 1.2), 1)]
+
+
+def _gap(ax: "Axes", n: int) -> float:
+    """Give the height of a label as a share of the axes, with slack for a later layout."""
+    return min(1.2 * LINE * ax.figure.dpi / ax.bbox.height, 1 / n)

@@ -1,0 +1,21 @@
+const words = new Intl.Collator(undefined, { numeric: true });
+
+for (const table of document.querySelectorAll("table")) {
+  const headings = [...table.tHead.rows[0].cells];
+  const rows = [...table.tBodies[0].rows];
+  headings.forEach((heading, column) => {
+    const numeric = heading.classList.contains("number");
+    const compare = numeric ? (a, b) => Number(a) - Number(b) || 0 : words.compare;
+    const key = ({ cells }) => (numeric ? cells[column].dataset.value : cells[column].textContent);
+    heading.addEventListener("click", () => {
+      const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+      for (const other of headings) other.removeAttribute("aria-sort");
+      heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+      // Empty cells go last either way, and equal ones keep the order of the ranking.
+      const sorted = rows
+        .map((row) => [key(row), row])
+        .sort(([a], [b]) => (a === "") - (b === "") || sign * compare(a, b));
+      table.tBodies[0].replaceChildren(...sorted.map(([, row]) => row));
+    });
+  });
+}
