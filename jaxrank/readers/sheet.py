@@ -35,12 +35,14 @@ class Grid:
         fetch: Gives a column by position. Columns that nobody asks for are never converted.
         row_numbers: What a person would call each row.
         delimiter: What separates the cells of a text file.
+        unit: What a row number counts.
     """
 
     headers: Sequence[str]
     fetch: Callable[[int], Cells]
     row_numbers: range | np.ndarray
     delimiter: str | None = None
+    unit: str = "row"
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,7 +156,7 @@ class Sheet:
         """An error that says where. `row` is an index from 0 into this sheet."""
         place = [self.name]
         if row is not None:
-            place.append(f"row {self.row_number(row)}")
+            place.append(f"{self._grid.unit} {self.row_number(row)}")
         if column is not None:
             place.append(f'column "{column}"' if column else "first column")
         return InputError(f"{', '.join(place)}: {problem}")

@@ -2,8 +2,10 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from jaxrank.readers.delimited import read_delimited
 from jaxrank.readers.dialect import Dialect
@@ -30,6 +32,16 @@ _JSON_NAME = re.compile(r"\.(json|jsonl|ndjson)(\.gz)?$", re.IGNORECASE)
 _START_CHARACTERS = 2**18
 
 
+class Opened(NamedTuple):
+    """A source whose bytes lie in `file`. Only text has an encoding, and a start to know it by."""
+
+    name: str
+    path: Path | None
+    file: Path
+    encoding: str | None = None
+    start: str = ""
+
+
 def read(source: Source, dialect: Dialect = Dialect()) -> Sheet:  # noqa: B008 (it is frozen)
     """Read a table from a path, from standard input (``"-"``) or from a data frame.
 
@@ -39,35 +51,51 @@ def read(source: Source, dialect: Dialect = Dialect()) -> Sheet:  # noqa: B008 (
         >>> sheet.numbers("price").tolist()
         [1200.5, 980.0]
     """
-    if isinstance(source, str | os.PathLike):
-        path = None if os.fspath(source) == "-" else Path(os.path.expanduser(source))  # noqa: PTH111
-        name = "standard input" if path is None else os.fspath(source)
-        with unpacked(name, path) as file:
-            sheet = Sheet(name, path, _read_file(name, file, dialect), dialect)
-    else:
-        sheet = Sheet("the data frame", None, read_frame(source), dialect)
+    if not isinstance(source, str | os.PathLike):
+        return _with_rows(Sheet("the data frame", None, read_frame(source), dialect))
+    with opened(source) as content:
+        return read_table(content, dialect)
+
+
+@contextmanager
+def opened(source: str | os.PathLike[str]) -> Iterator[Opened]:
+    """Get at the bytes of a path or of standard input, which may be there to read only once."""
+    path = None if os.fspath(source) == "-" else Path(os.path.expanduser(source))  # noqa: PTH111
+    name = "standard input" if path is None else os.fspath(source)
+    with unpacked(name, path) as file:
+        if magic(file) in (_PARQUET, *_WORKBOOKS):
+            yield Opened(name, path, file)
+            return
+        encoding = encoding_of(name, file)
+        try:
+            with file.open(encoding=encoding, newline="") as text:
+                start = text.read(_START_CHARACTERS)
+            yield Opened(name, path, file, encoding, start)
+        except UnicodeError as error:
+            raise not_text(name) from error
+
+
+def read_table(content: Opened, dialect: Dialect) -> Sheet:
+    """Read the table in an opened source."""
+    return _with_rows(Sheet(content.name, content.path, _grid(content, dialect), dialect))
+
+
+def _with_rows(sheet: Sheet) -> Sheet:
     if not len(sheet) or not sheet.columns:
         raise sheet.error("there are no rows of data.\nExpected a header, and rows below it.")
     return sheet
 
 
-def _read_file(name: str, file: Path, dialect: Dialect) -> Grid:
-    signature = magic(file)
-    if signature == _PARQUET:
-        from jaxrank.readers.parquet import read_parquet
-
-        return read_parquet(name, file)
-    if signature in _WORKBOOKS:
-        from jaxrank.readers.workbooks import read_workbook
-
-        return read_workbook(name, file, dialect.sheet)
-
-    encoding = encoding_of(name, file)
-    try:
-        with file.open(encoding=encoding, newline="") as text:
-            start = text.read(_START_CHARACTERS)
+def _grid(content: Opened, dialect: Dialect) -> Grid:
+    name, _, file, encoding, start = content
+    if encoding is not None:
         if _JSON.match(start) or _JSON_NAME.search(name):
             return read_json(name, file, encoding)
         return read_delimited(name, file, encoding, start)
-    except UnicodeError as error:
-        raise not_text(name) from error
+    if magic(file) == _PARQUET:
+        from jaxrank.readers.parquet import read_parquet
+
+        return read_parquet(name, file)
+    from jaxrank.readers.workbooks import read_workbook
+
+    return read_workbook(name, file, dialect.sheet)
