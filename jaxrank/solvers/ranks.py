@@ -1,9 +1,11 @@
-"""From scores to ranks, hard and soft."""
+"""From scores to ranks and to the top k, hard and soft."""
 
 import functools
+import math
 
 import jax
 import jax.numpy as jnp
+from jax import lax
 from jax.typing import ArrayLike
 from jaxtyping import Array, Float, Int
 
@@ -27,11 +29,40 @@ def to_ranks(
     """
     (scores,) = as_floats(scores)
     if temperature is not None:
-        gaps = scores[..., None, :] - scores[..., :, None]
-        return 0.5 + jax.nn.sigmoid(gaps / jnp.asarray(temperature, scores.dtype)).sum(-1)
+        logits = _logits(scores[..., None, :], scores[..., :, None], temperature)
+        return 0.5 + jax.nn.sigmoid(logits).sum(-1)
     above, level_or_above = places(scores)
     ranks = (above + level_or_above + 1).astype(scores.dtype) / 2
     return jnp.where(jnp.isnan(scores).any(-1, keepdims=True), jnp.nan, ranks)
+
+
+@functools.partial(jax.jit, static_argnames="k")
+def top_k(
+    scores: Float[ArrayLike, "... n"], k: int, *, temperature: ArrayLike | None = None
+) -> Float[Array, "... n"]:
+    """Give each item's membership of the top ``k`` along the last axis. They sum to ``k``.
+
+    Items that tie at the edge share the places left. With a ``temperature``, in the units of the
+    scores, membership is the differentiable ``sigmoid((scores - cut) / temperature)``, at the cut
+    that gives that sum. ``k`` is static. One NaN voids its whole ranking.
+
+    Example:
+        >>> top_k(jnp.array([0.2, 0.9, 0.2, 0.1]), 2).tolist()
+        [0.5, 1.0, 0.5, 0.0]
+    """
+    (scores,) = as_floats(scores)
+    n = scores.shape[-1]
+    if not 0 <= k <= n:
+        raise ValueError(f"k must be from 0 to the number of items, {n}; got {k}.")
+    if temperature is None or k in (0, n):
+        above, level_or_above = (count.astype(scores.dtype) for count in places(scores))
+        members = jnp.clip((k - above) / (level_or_above - above), 0, 1)
+    else:
+        # Measured from between the last in and the first out, the cut is near 0 however cold it is.
+        edge = lax.top_k(_finite(lax.stop_gradient(scores)), k + 1)[0][..., -2:]
+        logits = _logits(scores, edge.mean(-1, keepdims=True), temperature)
+        members = jax.nn.sigmoid(logits - _cut(logits, k))
+    return jnp.where(jnp.isnan(scores).any(-1, keepdims=True), jnp.nan, members)
 
 
 @functools.partial(jnp.vectorize, signature="(n)->(n),(n)")
@@ -42,3 +73,43 @@ def places(scores: Float[Array, " n"]) -> tuple[Int[Array, " n"], Int[Array, " n
         return (others > scores).sum(0, jnp.int32), (others >= scores).sum(0, jnp.int32)
     order = jnp.sort(-scores)
     return jnp.searchsorted(order, -scores, "left"), jnp.searchsorted(order, -scores, "right")
+
+
+def _finite(scores: Array) -> Array:
+    """Bring in the infinite scores that mark padding, so that two of them can be subtracted."""
+    far = jnp.finfo(scores.dtype).max / 4
+    return jnp.clip(scores, -far, far)
+
+
+def _logits(scores: Array, origin: Array, temperature: ArrayLike) -> Array:
+    """Give ``(scores - origin) / temperature``, or NaN unless the temperature is positive."""
+    temperature = jnp.asarray(temperature, scores.dtype)
+    temperature = jnp.where(temperature > 0, temperature, jnp.nan)
+    flat = 1000 * lax.stop_gradient(temperature)  # a sigmoid is constant long before this
+    return jnp.clip(_finite(scores) - _finite(origin), -flat, flat) / temperature
+
+
+@functools.partial(jax.custom_jvp, nondiff_argnums=(1,))
+def _cut(logits: Float[Array, "... n"], k: int) -> Float[Array, "... 1"]:
+    """Bisect for the cut at which the sigmoids sum to ``k``, which is within ``log n`` of 0."""
+
+    def halve(_: int, search: tuple[Array, Array]) -> tuple[Array, Array]:
+        cut, step = search
+        excess = jax.nn.sigmoid(logits - cut).sum(-1, keepdims=True) - k
+        return cut + step * jnp.sign(excess), step / 2
+
+    step = jnp.asarray(math.log(logits.shape[-1]) / 2, logits.dtype)
+    start = jnp.zeros_like(logits[..., :1]), step
+    return lax.fori_loop(0, jnp.finfo(logits.dtype).nmant + 4, halve, start)[0]
+
+
+@_cut.defjvp
+def _(k: int, primals: tuple[Array], tangents: tuple[Array]) -> tuple[Array, Array]:
+    """Move the cut by the mean move of the logits, weighted by their sigmoids' slopes.
+
+    The weights are formed from logarithms, since at a low temperature every slope underflows.
+    """
+    cut = _cut(*primals, k)
+    gaps = primals[0] - cut
+    weights = jax.nn.softmax(jax.nn.log_sigmoid(gaps) + jax.nn.log_sigmoid(-gaps))
+    return cut, (weights * tangents[0]).sum(-1, keepdims=True)
