@@ -47,13 +47,13 @@ def nested(column: pd.Series) -> bool:
 
 def columns(table: pd.DataFrame) -> list[Column]:
     """Write out each column but the nested ones. A missing value is an empty cell."""
-    flat = [(str(name), each.infer_objects()) for name, each in table.items() if not nested(each)]
+    flat = [(str(name), each) for name, each in table.items() if not nested(each)]
     numbers = [_numbers(column) for _, column in flat]
     named = {name: n for (name, _), n in zip(flat, numbers, strict=True) if n is not None}
     estimate = next((name for name in _ESTIMATES if name in named), None)
     written = []
     for (name, column), values in zip(flat, numbers, strict=True):
-        if values is None:
+        if values is None or column.dtype.kind in "iu":
             cells = [_word(cell) for cell in column.astype(object).where(column.notna(), "")]
         elif _SHARE.search(name) and not ((values < 0) | (values > 1)).any():
             cells = [percent(value) for value in values.tolist()]

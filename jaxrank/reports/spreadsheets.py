@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from jaxrank.errors import InputError
-from jaxrank.reports.cells import columns, nested, one_line
+from jaxrank.reports.cells import columns, nested, one_line, printable
 from jaxrank.reports.document import Document
 from jaxrank.reports.records import records
 
@@ -50,6 +50,7 @@ def workbook_bytes(document: Document) -> bytes:
 
     about = [("Title", document.title), ("Answer", document.answer)]
     about += [*(("Note", note) for note in document.notes), *document.recipe.items()]
+    about = [(heading, printable(text)) for heading, text in about]
     tables = [document.table, *document.sections.values()]
     tables.append(pd.DataFrame(about, columns=["about", "text"]))
     for table in tables:
@@ -83,7 +84,7 @@ def _add_sheet(workbook: "Workbook", name: str, table: pd.DataFrame) -> None:
             elif isinstance(cell, bool | int | float):
                 sheet.write(line, place, cell)
             elif cell is not None:
-                text = str(cell).encode(errors="backslashreplace").decode()
+                text = str(cell)
                 if len(text) > MOST_CHARACTERS:
                     raise _too_large(f"a cell of {len(text):,} characters", f"{MOST_CHARACTERS:,}")
                 sheet.write_string(line, place, text, None if line else bold)
@@ -111,4 +112,5 @@ def _defused(cell: Any) -> Any:
 
 
 def _json(cell: Any) -> str:
-    return json.dumps(cell, ensure_ascii=False, default=lambda array: array.tolist())
+    text = json.dumps(cell, default=lambda array: array.tolist())
+    return json.dumps(json.loads(text, parse_constant=lambda _: None), ensure_ascii=False)  # no NaN

@@ -38,11 +38,14 @@ def offscreen() -> Iterator[None]:
 
 def new_axes(width: float, height: float) -> "Axes":
     """Make a figure of a size in inches."""
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
+
     if _offscreen.get():
-        from matplotlib.figure import Figure as figure  # noqa: N813
+        from matplotlib.figure import Figure as figure
     else:
         from matplotlib.pyplot import figure
-    return figure(figsize=(width, height), layout="constrained").add_subplot()
+    layout = ConstrainedLayoutEngine(w_pad=0.12, h_pad=0.12)
+    return figure(figsize=(width, height + 0.16), layout=layout).add_subplot()
 
 
 def row_axes(ax: "Axes | None", labels: Labels, most: int) -> tuple["Axes", int]:
@@ -60,9 +63,14 @@ def row_axes(ax: "Axes | None", labels: Labels, most: int) -> tuple["Axes", int]
     return ax, len(names)
 
 
+def inches(ax: "Axes") -> np.ndarray:
+    """Give the width and height of the axes, as they are before any layout."""
+    return np.divide(ax.bbox.size, ax.figure.dpi)
+
+
 def room(ax: "Axes") -> tuple[int, int]:
     """Count the labels that fit across and down a caller's axes."""
-    across, down = ax.bbox.size / ax.figure.dpi / LINE
+    across, down = inches(ax) / LINE
     return max(int(across / 1.5), 1), max(int(down), 1)
 
 
@@ -107,8 +115,13 @@ def shortened(labels: Iterable[object], longest: int = LONGEST) -> list[str]:
 
 
 def text_width(names: Iterable[str]) -> float:
-    """Estimate the width of the longest label, in inches."""
-    return max(map(cell_len, names), default=0) * 0.58 * FONT / 72
+    """Measure the widest label, in inches."""
+    from matplotlib.font_manager import FontProperties
+    from matplotlib.textpath import text_to_path
+
+    font = FontProperties(family=literal()["fontfamily"], size=FONT)
+    widths = [text_to_path.get_text_width_height_descent(name, font, False)[0] for name in names]
+    return max(widths, default=0) / 72
 
 
 def runs(values: Labels) -> list[tuple[int, int]]:

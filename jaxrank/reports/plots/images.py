@@ -12,9 +12,9 @@ def image(plot: Plot, kind: str) -> bytes:
     import matplotlib
 
     # An SVG keeps its labels as text, and is the same on every run.
-    settings = {"svg.fonttype": "none", "svg.hashsalt": "jaxrank"}
+    settings = matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "jaxrank"})
     buffer = io.BytesIO()
-    with offscreen(), matplotlib.rc_context(settings), warnings.catch_warnings():
+    with offscreen(), settings, warnings.catch_warnings():
         if kind == "svg":  # its viewer brings the fonts
             warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure = plot().figure.figure

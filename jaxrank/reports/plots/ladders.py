@@ -15,6 +15,7 @@ from jaxrank.reports.plots.canvas import (
     Labels,
     frame,
     heading,
+    inches,
     literal,
     new_axes,
     room,
@@ -33,11 +34,11 @@ _PATHS = (BLUE, ORANGE, "#1b8a5a", "#8e44ad", "#b8860b", "#c2185b", "#00838f", "
 def pwr_diagram(
     labels: Labels, scores: ArrayLike, *, levels: ArrayLike | None = None, ax: "Axes | None" = None
 ) -> "Axes":
-    """Put every item on a vertical PWR axis, and name the top 40. PWR is a ratio: the axis is log."""
+    """Put every item on a vertical, logarithmic PWR axis, and name the top 40."""
     from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
     scores = np.asarray(scores, float)
-    ax, names = _ladder_axes(ax, labels, 40, 3.6)
+    ax, names = _ladder_axes(ax, labels, 40, 4.2)
     n = len(names)
     low, high = np.log([np.nanmin(scores), np.nanmax(scores)])
     margin = max(0.04 * (high - low), 0.02)
@@ -50,23 +51,21 @@ def pwr_diagram(
     ax.set_ylabel("PWR", **literal())
     frame(ax, "left")
 
-    steps = np.arange(n) if levels is None else np.asarray(levels)[:n]
     colours = [BLUE] * n
     if levels is not None:
-        for start, stop in runs(steps)[1::2]:
+        for start, stop in runs(np.asarray(levels)[:n])[1::2]:
             colours[start:stop] = [ORANGE] * (stop - start)
     ax.scatter(np.full(len(scores) - n, 0.04), scores[n:], 14, GREY, alpha=0.4, linewidths=0)
     ax.scatter(np.full(n, 0.04), scores[:n], 28, colours, edgecolors="white", lw=0.5, zorder=3)
     heights = (np.log(scores[:n]) - low) / (high - low)
     place = {"transform": ax.transAxes, "va": "center"}
+    beside = {"xycoords": "axes fraction", "textcoords": "offset points", "va": "center"}
+    indent = 72 * text_width([f"{np.nanmax(scores):.2f}"]) + 8
     for i, y in enumerate(spread(heights, _gap(ax, n))):
-        path = [0.04, 0.07, 0.19, 0.21], [heights[i], heights[i], y, y]
+        path = [0.04, 0.06, 0.27, 0.29], [heights[i], heights[i], y, y]
         ax.plot(*path, transform=ax.transAxes, color=colours[i], alpha=0.45, linewidth=0.7)
-        figures = f"{scores[i]:.2f}"
-        ax.text(0.22, y, figures, color=colours[i], **place, **literal())
-        beside = {"xycoords": "axes fraction", "textcoords": "offset points", "va": "center"}
-        indent = 72 * text_width([f"{np.nanmax(scores):.2f}"]) + 8
-        ax.annotate(names[i], (0.22, y), (indent, 0), **beside, **literal())
+        ax.text(0.3, y, f"{scores[i]:.2f}", color=colours[i], **place, **literal())
+        ax.annotate(names[i], (0.3, y), (indent, 0), **beside, **literal())
     named = f"The top {n} of {len(labels):,} are named." if n < len(labels) else ""
     heading(ax, "PWR diagram", named, "" if levels is None else "Colour changes with the level.")
     return ax
@@ -84,7 +83,7 @@ def rank_paths(
     low, high = 0.5, np.nanmax(ranks, initial=n) + 0.5
     ax.set_ylim(high, low)
     ticks = MaxNLocator(10, integer=True).tick_values(1, high)
-    ax.set_yticks([1, *ticks[(ticks > 1) & (ticks < high)]])
+    ax.set_yticks([1, *(tick for tick in ticks if 1 < tick < high)])
     ax.yaxis.tick_right()
     ax.yaxis.set_label_position("right")
     ax.set_ylabel("rank", **literal())
@@ -141,4 +140,4 @@ def _ladder_axes(
 
 def _gap(ax: "Axes", n: int) -> float:
     """Give the height of a label as a share of the axes, with slack for a later layout."""
-    return min(1.2 * LINE * ax.figure.dpi / ax.bbox.height, 1 / n)
+    return min(1.2 * LINE / inches(ax)[1], 1 / n)

@@ -12,6 +12,7 @@ from jaxrank.reports.plots.canvas import (
     Labels,
     frame,
     heading,
+    inches,
     literal,
     new_axes,
     room,
@@ -37,7 +38,8 @@ def acceptability_map(labels: Labels, shares: ArrayLike, *, ax: "Axes | None" = 
     if m < shares.shape[1]:
         ax.set_xticks(range(m), [*places[: m - 1], f"{m}+"])
     shares = np.hstack([shares[:n, : m - 1], rest])
-    write_shares(ax, paint(ax, shares, "Blues", "share"), np.where(shares > 0, shares, np.nan))
+    mesh = paint(ax, shares, "Blues", "share", gamma=0.5)  # a share spread over many ranks is faint
+    write_shares(ax, mesh, np.where(shares > 0, shares, np.nan))
     ax.set_xlabel("rank", **literal())
     heading(ax, "Rank acceptability", top(n, len(labels)), "How often each takes each rank, in %.")
     return ax
@@ -85,14 +87,15 @@ def grid_axes(
     across = shortened((labels if columns is None else columns)[:most], 28)
     if ax is None:
         cell = np.clip(7 / max(len(across), 1), 0.27, 0.9)
-        slanted = text_width(across) > cell
+        tall = np.clip(7 / max(len(down), 1), 0.27, 0.5)
+        slanted = text_width(across) > 0.9 * cell
         width = max(cell * len(across), 4.4) + text_width(down) + 1.1
-        height = min(cell, 0.5) * max(len(down), 3) + 1.2 + slanted * 0.72 * text_width(across)
+        height = tall * max(len(down), 3) + 1.2 + slanted * 0.72 * text_width(across)
         ax = new_axes(width, height)
     else:
         m, n = room(ax) if columns is not None else [min(room(ax))] * 2
         down, across = down[:n], across[:m]
-        slanted = text_width(across) > ax.bbox.width / ax.figure.dpi / len(across)
+        slanted = text_width(across) > 0.8 * inches(ax)[0] / len(across)
     slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
     ax.set_xticks(range(len(across)), across, **slant, **literal())
     ax.set_yticks(range(len(down)), down, **literal())
@@ -102,17 +105,19 @@ def grid_axes(
     return ax, len(down), len(across)
 
 
-def paint(ax: "Axes", shares: np.ndarray, colours: str, label: str) -> "QuadMesh":
+def paint(ax: "Axes", shares: np.ndarray, colours: str, label: str, gamma: float = 1) -> "QuadMesh":
     """Colour a grid of shares, with a key beside it. NaN is left blank."""
+    from matplotlib.colors import PowerNorm
     from matplotlib.ticker import PercentFormatter
 
     y, x = (np.arange(size + 1) - 0.5 for size in shares.shape)
-    mesh = ax.pcolormesh(x, y, shares, cmap=colours, vmin=0, vmax=1, edgecolors="white", lw=0.8)
+    norm = PowerNorm(gamma, 0, 1)
+    mesh = ax.pcolormesh(x, y, shares, cmap=colours, norm=norm, edgecolors="white", lw=0.8)
     tall = min(10 / len(shares), 1)
     key = ax.figure.colorbar(
         mesh, cax=ax.inset_axes((1.025, 1 - tall, 0.025, tall)), format=PercentFormatter(1, 0)
     )
-    key.set_ticks([0, 0.5, 1])
+    key.set_ticks([0, 0.5 ** (1 / gamma), 1])
     key.set_label(label, **literal(FONT - 1))
     frame(key.ax)
     key.ax.tick_params(length=0, labelsize=FONT - 1)
@@ -123,8 +128,8 @@ def write_shares(ax: "Axes", mesh: "QuadMesh", shares: np.ndarray) -> None:
     """Write each share in its cell, as a percentage in an ink that stands out."""
     size = FONT - (1 if shares.shape[1] <= 16 else 2.5)
     inks = ink(mesh.to_rgba(shares))
-    for row, column in np.argwhere(np.isfinite(shares)):
-        text = percent(shares[row, column], 0).removesuffix("%")
+    for row, column in np.argwhere(np.isfinite(shares)).tolist():
+        text = percent(float(shares[row, column]), 0).removesuffix("%")
         style = {"color": inks[row, column], "in_layout": False, **literal(size)}
         ax.text(column, row, text, ha="center", va="center", **style)
 
@@ -137,9 +142,9 @@ def ink(colours: np.ndarray) -> np.ndarray:
 def _mark_dimensions(ax: "Axes", parts: list[str]) -> None:
     """Part the columns by dimension, and name each in a row added above them."""
     ax.set_ylim(top=-1.4)
-    across = 0.75 * ax.bbox.width / ax.figure.dpi / len(parts)
+    across = 0.75 * inches(ax)[0] / len(parts)
     for start, stop in runs(parts):
-        fits = max(int(across * (stop - start) / text_width("x") * 1.45), 4)
+        fits = max(int(across * (stop - start) / text_width("x") * 1.4), 4)
         (name,) = shortened([parts[start]], fits)
         ax.plot([start - 0.4, stop - 0.6], [-0.62, -0.62], color=GREY, linewidth=1)
         style = {"ha": "center", "va": "bottom", "color": GREY, **literal(FONT - 1)}

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from jaxrank.reports.plots.canvas import FONT, Labels, heading, literal, top
+from jaxrank.reports.plots.canvas import FONT, Labels, heading, inches, literal, top
 from jaxrank.reports.plots.maps import grid_axes, ink, paint, write_shares
 
 if TYPE_CHECKING:
@@ -44,14 +44,14 @@ def head_to_head(
     rows, columns = np.nonzero(np.isfinite(observed) & (games > 0))
     shares, played = observed[rows, columns], games[rows, columns]
     colours = mesh.to_rgba(shares)
-    cell = 0.62 * 72 * ax.bbox.size.min() / ax.figure.dpi / n  # points
+    cell = 0.62 * 72 * inches(ax).min() / n  # points
     least = 0.6 if n <= _WRITTEN else 0.08
     areas = min(cell, 28) ** 2 * (least + (1 - least) * played / played.max(initial=1e-300))
     ax.scatter(columns, rows, areas, colours, edgecolors="#00000070", linewidths=0.5)
     if n <= _WRITTEN:
         for row, column, share, colour in zip(rows, columns, shares, ink(colours), strict=True):
             style = {"ha": "center", "va": "center", "color": colour, **literal(FONT - 1.5)}
-            ax.text(column, row, f"{100 * share:.0f}", **style)
+            ax.text(int(column), int(row), f"{100 * share:.0f}", **style)
     remark = "Squares: predicted. Dots: observed, larger for more games."
     heading(ax, "Head to head", top(n, len(labels)), remark)
     return ax

@@ -72,7 +72,8 @@ def weight_posteriors(labels: Labels, draws: ArrayLike, *, ax: "Axes | None" = N
     rows, draws = np.arange(n), np.asarray(draws, float)[:, :n]
     for row, sample in enumerate(draws[:: max(len(draws) // 4000, 1)].T):
         if np.ptp(sample) > 1e-12:
-            grid = np.linspace(*np.quantile(sample, [0.001, 0.999]), 80)
+            low, high = np.quantile(sample, [0.001, 0.999])
+            grid = np.linspace(low, high, 80)
             density = GaussianKDE(sample)(grid)
             half = 0.42 * density / density.max()
             ax.fill_between(grid, row - half, row + half, color=BLUE, alpha=0.22, linewidth=0)
