@@ -10,16 +10,23 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 from matplotlib import image
-from python_calamine import CalamineWorkbook
 
 from jaxrank import InputError
 from jaxrank.reports.atomic import replacing
 from jaxrank.reports.exports import check_target, save, write_table
 
 
+pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells")  # pandas' call
+
+
 def rows(path):
     with path.open(newline="", encoding="utf-8-sig") as file:
         return list(csv.reader(file))
+
+
+def sheets(path):
+    book = pd.read_excel(path, None, header=None, engine="calamine", dtype=object, na_filter=False)
+    return {name: sheet.to_numpy().tolist() for name, sheet in book.items()}
 
 
 def test_csv_defuses_text_and_leaves_numbers_alone(tmp_path):
@@ -57,9 +64,9 @@ def test_parquet_keeps_labels_types_and_notes(document, tmp_path):
 
 def test_a_workbook_has_text_cells_and_a_sheet_for_each_part(document, awkward, tmp_path):
     save(document, tmp_path / "t.XLSX")
-    book = CalamineWorkbook.from_path(tmp_path / "t.XLSX", load_merged_cells=False)
-    assert book.sheet_names == ["Table", "Parameters a b", "Notes"]
-    table, section, notes = (book.get_sheet_by_name(n).to_python() for n in book.sheet_names)
+    book = sheets(tmp_path / "t.XLSX")
+    assert list(book) == ["Table", "Parameters a b", "Notes"]
+    table, section, notes = book.values()
     assert [row[0] for row in table[1:]] == awkward
     assert table[2][1:] == [2, 9.25, True, "[0.5, 0.5]"]
     assert table[6][2] == ""
@@ -73,9 +80,9 @@ def test_a_workbook_holds_any_label_and_heading(document, tmp_path):
     table = pd.DataFrame({"item": labels, "when": pd.Timestamp("2024-03-31", tz="UTC")})
     sections = dict.fromkeys(headings, table)
     save(replace(document, table=table, sections=sections), tmp_path / "t.xlsx")
-    book = CalamineWorkbook.from_path(tmp_path / "t.xlsx", load_merged_cells=False)
-    assert len(book.sheet_names) == 8
-    assert [row[0] for row in book.get_sheet_by_index(0).to_python()[1:]] == labels
+    book = sheets(tmp_path / "t.xlsx")
+    assert len(book) == 8
+    assert [row[0] for row in book["Table"][1:]] == labels
     with zipfile.ZipFile(tmp_path / "t.xlsx") as archive:
         sheet = ElementTree.fromstring(archive.read("xl/worksheets/sheet1.xml"))
     assert not sheet.findall(".//{*}f") + sheet.findall(".//{*}hyperlink")
