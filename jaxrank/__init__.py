@@ -6,6 +6,8 @@ The functions of arrays load with the package. The verbs that read tables load o
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from jaxrank.analysis.shares import RankTally, acceptability, smaa
+from jaxrank.analysis.sweeps import sweep
 from jaxrank.criteria.additive import weighted_product, weighted_sum
 from jaxrank.criteria.aspiration import topsis_al
 from jaxrank.criteria.compromise import Compromise, vikor
@@ -25,7 +27,7 @@ from jaxrank.pairwise.influence import invariant
 from jaxrank.pairwise.likelihood import Fit, bradley_terry, bradley_terry_covariance
 from jaxrank.pairwise.opposition import arpo
 from jaxrank.pairwise.performance import recursive_performance
-from jaxrank.pairwise.points import Comparisons
+from jaxrank.pairwise.points import Comparisons, Points, as_points
 from jaxrank.pairwise.regression import (
     colley,
     generalised_row_sum,

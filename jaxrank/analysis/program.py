@@ -42,7 +42,7 @@ class Program:
     @property
     def footprint(self) -> int:
         """The bytes of the largest array that each member of a batch would need to itself."""
-        return _follow(self.jaxpr, self.jaxpr.invars)[0]
+        return max(_follow(self.jaxpr, self.jaxpr.invars)[0], 1)
 
 
 def _structure(jaxpr: core.Jaxpr) -> Hashable:
@@ -64,7 +64,7 @@ def _structure(jaxpr: core.Jaxpr) -> Hashable:
 def _follow(jaxpr: core.Jaxpr, varying: Iterable[Any]) -> tuple[int, list[bool]]:
     """Give the largest array that depends on the varying inputs, and which outputs do."""
     known = {id(variable) for variable in varying}
-    largest = max((_bytes(v) for v in jaxpr.invars if id(v) in known), default=1)
+    largest = max((size_in_bytes(v.aval) for v in jaxpr.invars if id(v) in known), default=1)
     for step in jaxpr.eqns:
         varies = [id(variable) in known for variable in step.invars]
         if not any(varies):
@@ -79,10 +79,10 @@ def _follow(jaxpr: core.Jaxpr, varying: Iterable[Any]) -> tuple[int, list[bool]]
             largest = max(largest, size)
         made = [v for v, flag in zip(step.outvars, outputs, strict=True) if flag]
         known.update(map(id, made))
-        largest = max([largest, *map(_bytes, made)])
+        largest = max([largest, *(size_in_bytes(v.aval) for v in made)])
     return largest, [id(variable) in known for variable in jaxpr.outvars]
 
 
-def _bytes(variable: Any) -> int:
-    aval = variable.aval
-    return math.prod(aval.shape) * aval.dtype.itemsize if hasattr(aval, "shape") else 0
+def size_in_bytes(array: Any) -> int:
+    """Give the size of an array, or of its description. A token has none."""
+    return math.prod(array.shape) * array.dtype.itemsize if hasattr(array, "shape") else 0

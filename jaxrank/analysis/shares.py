@@ -1,0 +1,155 @@
+"""How often each item takes each rank, over a batch too large to keep the scores of."""
+
+import dataclasses
+import functools
+import operator
+import warnings
+from collections.abc import Callable
+from typing import Self
+
+import jax
+import jax.numpy as jnp
+from jax import lax
+from jax.sharding import Mesh
+from jaxtyping import Array, Float, Int, PyTree
+
+from jaxrank.analysis.batches import Plan
+from jaxrank.analysis.places import Places
+from jaxrank.solvers.arrays import as_floats, matmul
+from jaxrank.solvers.solution import Solution
+
+Scorer = Callable[[PyTree], Float[Array, " n"] | Solution]
+
+
+@jax.tree_util.register_dataclass
+@dataclasses.dataclass(frozen=True)
+class RankTally:
+    """Totals over the members of a batch that succeeded. Tallies of several batches add up.
+
+    Attributes:
+        counts: items by ranks; tied items split their places.
+        winning: for each item, the sum of the members under which it came first.
+        scores: the sum of the scores.
+        succeeded, failed: how many members gave scores, and how many gave NaN.
+    """
+
+    counts: Float[Array, "n n"]
+    winning: PyTree
+    scores: Float[Array, " n"]
+    succeeded: Int[Array, ""]
+    failed: Int[Array, ""]
+
+    @jax.jit
+    def __add__(self, other: Self) -> Self:
+        return jax.tree.map(operator.add, self, other)
+
+    @property
+    @jax.jit
+    def shares(self) -> Float[Array, "n n"]:
+        """Items by ranks: the share of the members that put the item at the rank."""
+        return self.counts / self.succeeded.astype(self.counts.dtype)
+
+    @property
+    @jax.jit
+    def central(self) -> PyTree:
+        """For each item, the mean of the members under which it wins; NaN if it never does."""
+        return jax.tree.map(lambda x: jax.vmap(jnp.divide)(x, self.counts[:, 0]), self.winning)
+
+    @property
+    @jax.jit
+    def mean_scores(self) -> Float[Array, " n"]:
+        return self.scores / self.succeeded.astype(self.scores.dtype)
+
+
+def smaa(
+    fn: Scorer, batch: PyTree, *, batch_size: int | None = None, mesh: Mesh | None = None
+) -> RankTally:
+    """Tally the ranks over a batch, as in stochastic multicriteria acceptability analysis.
+
+    ``fn`` gives scores or a ``Solution``. The other arguments are those of ``sweep``.
+
+    Example:
+        >>> tally = smaa(lambda w: w, jnp.array([[0.75, 0.25], [0.25, 0.75], [1.0, 0.0]]))
+        >>> tally.central.tolist(), int(tally.failed)
+        ([[0.875, 0.125], [0.25, 0.75]], 0)
+    """
+    return _tally(fn, batch, batch_size, mesh, central=True)
+
+
+def acceptability(
+    fn: Scorer, batch: PyTree, *, batch_size: int | None = None, mesh: Mesh | None = None
+) -> Float[Array, "n n"]:
+    """Give, items by ranks, the share of a batch that puts each item at each rank.
+
+    Tied items split their places. Members that fail are left out, with a warning outside ``jit``;
+    ``smaa`` counts them. ``fn`` gives scores or a ``Solution``, and the rest is as for ``sweep``.
+
+    Example:
+        >>> acceptability(lambda w: w, jnp.array([[2.0, 1.0], [1.0, 1.0]])).tolist()
+        [[0.75, 0.25], [0.25, 0.75]]
+    """
+    tally = _tally(fn, batch, batch_size, mesh, central=False)
+    if not isinstance(tally.failed, jax.core.Tracer) and (failed := int(tally.failed)):
+        total = failed + int(tally.succeeded)
+        warnings.warn(f"{failed:,} of {total:,} members failed, and are left out.", stacklevel=2)
+    return tally.shares
+
+
+def _tally(
+    fn: Scorer, batch: PyTree, batch_size: int | None, mesh: Mesh | None, central: bool
+) -> RankTally:
+    plan, closure = Plan.of(lambda member: _scores(fn(member)), batch, batch_size, mesh)
+    # Waiting for each block keeps the host from queueing copies of them all.
+    tallies = (
+        jax.block_until_ready(_tally_block(plan, central, closure, *block))
+        for block in plan.blocks(batch)
+    )
+    return functools.reduce(operator.add, tallies)
+
+
+def _scores(result: Array | Solution) -> Float[Array, " n"]:
+    (scores,) = as_floats(result.scores if isinstance(result, Solution) else result)
+    if scores.ndim != 1:
+        raise ValueError(f"fn must give one score for each item; got shape {scores.shape}.")
+    return scores
+
+
+@functools.partial(jax.jit, static_argnames=("plan", "central"))
+def _tally_block(
+    plan: Plan, central: bool, closure: list[Array], block: PyTree, repeated: int
+) -> RankTally:
+    n, dtype = plan.program.result.size, plan.program.result.dtype
+
+    def kept(members: PyTree) -> PyTree:
+        return jax.tree.map(lambda x: x if central and _is_float(x) else None, members)
+
+    def work(closure: list[Array], chunks: tuple[PyTree, Array]) -> RankTally:
+        def add(totals: tuple, chunk: tuple[PyTree, Array]) -> tuple[tuple, None]:
+            (places, sums), (members, counted) = totals, chunk
+            scores = plan.apply(closure, members).T
+            sound = counted & ~jnp.isnan(scores).any(0)
+            places, first = places.add(scores, sound)
+
+            def won(member: Array) -> Array:
+                member = jnp.where(sound[:, None], member.reshape(len(member), -1), 0)
+                return matmul(first, member.astype(dtype))
+
+            score = jnp.where(sound[None, :], scores, 0).sum(1)
+            outcomes = jnp.stack([sound, counted & ~sound]).sum(1, jnp.int32)
+            more = jax.tree.map(won, kept(members)), score, outcomes
+            return (places, jax.tree.map(operator.add, sums, more)), None
+
+        members = kept(chunks[0])
+        winning = jax.tree.map(lambda x: jnp.zeros((n, x[0, 0].size), dtype), members)
+        start = Places.empty(n, dtype), (winning, jnp.zeros(n, dtype), jnp.zeros(2, jnp.int32))
+        (places, (winning, scores, outcomes)), _ = lax.scan(add, start, chunks)
+        winning = jax.tree.map(lambda w, x: w.reshape(n, *x.shape[2:]), winning, members)
+        return jax.tree.map(lambda x: x[None], RankTally(places.counts, winning, scores, *outcomes))
+
+    closure, block = lax.stop_gradient((closure, block))
+    by_device = plan.spread(work, closure, plan.chunks(block, repeated))
+    return jax.tree.map(lambda x: x.sum(0, x.dtype), by_device)
+
+
+def _is_float(array: Array) -> bool:
+    return jnp.issubdtype(array.dtype, jnp.floating)
