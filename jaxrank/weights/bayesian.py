@@ -6,7 +6,7 @@ import functools
 import jax
 import jax.numpy as jnp
 from jax.typing import ArrayLike
-from jaxtyping import Array, Float, Int, PRNGKeyArray
+from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
 
 from jaxrank.solvers.solution import Outcome, Status, first_failure, void_unless_ok
 from jaxrank.weights.answers import as_answers
@@ -79,6 +79,8 @@ def bayesian_bwm(
     concentration_rate: ArrayLike = 0.01,
     weight_prior: ArrayLike = 1.0,
     sensitivity: bool = False,
+    expert_mask: Bool[ArrayLike, " experts"] | None = None,
+    criterion_mask: Bool[ArrayLike, " n"] | None = None,
 ) -> Posterior:
     """Draw a group's weights from their posterior, given each expert's answers.
 
@@ -93,6 +95,9 @@ def bayesian_bwm(
     Answers are counts, so any that are not negative will do. ``weight_prior`` is one number, or
     one per criterion. ``draws`` and ``warmup`` are per chain. A larger panel has a narrower
     posterior, so by default ``draws`` is ``45000 // experts``, held between 500 and 10,000.
+
+    Experts and criteria that a mask marks False are padding, which lets panels of different sizes
+    share a program. Their answers are ignored, their weights are 0 and their diagnostics NaN.
 
     No derivative passes through the sampler. ``sensitivity=True`` estimates that of the mean
     weights, as their posterior covariance with the derivative of the log likelihood.
@@ -109,7 +114,7 @@ def bayesian_bwm(
     if n < 2:
         raise ValueError("bayesian_bwm needs at least 2 criteria. A lone criterion has weight 1.")
     if draws is None:
-        draws = min(max(45_000 // experts, 500), 10_000)
+        draws = default_draws(experts)
     if draws < 4 or chains < 1 or warmup < 1:
         raise ValueError("draws must be at least 4, and chains and warmup at least 1.")
     shapes = jnp.shape(concentration_shape), jnp.shape(concentration_rate), jnp.shape(weight_prior)
@@ -123,12 +128,14 @@ def bayesian_bwm(
         jnp.asarray(concentration_rate, answers.dtype),
         jnp.broadcast_to(jnp.asarray(weight_prior, answers.dtype), (n,)),
     )
+    present, asked = _mask(expert_mask, experts), _mask(criterion_mask, n)
+    answers = jnp.where(present[:, None] & asked, answers, 0)
     answers, priors = jax.lax.stop_gradient((answers, priors))
     hyperparameters = jnp.hstack(priors)
-    valid = jnp.all(jnp.isfinite(answers) & (answers >= 0))
+    valid = jnp.all(jnp.isfinite(answers) & (answers >= 0)) & present.any() & (asked.sum() > 1)
     valid &= jnp.all(jnp.isfinite(hyperparameters) & (hyperparameters > 0))
 
-    panel = Panel.of(answers, priors)
+    panel = Panel.of(answers, priors, present, asked)
     run = sample(
         key,
         panel.log_density,
@@ -139,7 +146,9 @@ def bayesian_bwm(
         warmup=warmup,
     )
     r_hat, ess = split_r_hat(run.draws), effective_sample_size(run.draws)
-    mixed = have_mixed(r_hat, ess, run.divergences, chains=chains, draws=draws)
+    watched = jnp.append(asked, True)
+    worst = jnp.where(watched, r_hat, 1), jnp.where(watched, ess, jnp.inf)
+    mixed = have_mixed(*worst, run.divergences, chains=chains, draws=draws)
     status = first_failure((valid, Status.INVALID_INPUT), (mixed, Status.NOT_MIXED))
 
     expert_weights, moments = run.means
@@ -149,28 +158,46 @@ def bayesian_bwm(
         concentration=void_unless_ok(jnp.exp(run.draws[..., n]), status),
         expert_weights=void_unless_ok(expert_weights, status),
         sensitivity=void_unless_ok(_covariance(*moments), status) if sensitivity else None,
-        r_hat=r_hat,
-        ess=ess,
+        r_hat=jnp.where(watched, r_hat, jnp.nan),
+        ess=jnp.where(watched, ess, jnp.nan),
         divergences=run.divergences,
     )
+
+
+def default_draws(experts: int) -> int:
+    """Give the draws per chain that a panel takes unless told otherwise."""
+    return min(max(45_000 // experts, 500), 10_000)
+
+
+def _mask(mask: ArrayLike | None, size: int) -> Bool[Array, " size"]:
+    if mask is not None and jnp.shape(mask) != (size,):
+        raise ValueError(
+            f"A mask must have the shape of its axis, ({size},), not {jnp.shape(mask)}."
+        )
+    return jnp.ones(size, bool) if mask is None else jnp.asarray(mask, bool)
 
 
 def _observe(panel: Panel, sensitivity: bool, parameters: Parameters) -> tuple[Array, tuple]:
     """Give what is kept of a draw, and what is only averaged."""
     concentration, log_weights, departures = parameters
-    weights, own = jnp.exp(log_weights), log_weights + departures
+    weights, own = panel.asked * jnp.exp(log_weights), log_weights + departures
+    asked, present = panel.asked > 0, panel.present[:, None]
     moments = ()
     if sensitivity:
         # Both factors are measured from rough guesses, lest their means swamp their covariance.
-        shift = weights - jax.nn.softmax(panel.rough.mean(axis=0))
-        score = _score(own) - _score(panel.rough)
+        shift = weights - jax.nn.softmax(panel.centre, where=asked)
+        score = present * (_score(own, asked) - _score(panel.rough, asked))
         moments = shift, score, _outer(shift, score)
-    return jnp.append(weights, jnp.log(concentration)), (jax.nn.softmax(own), moments)
+    shares = present * jax.nn.softmax(own, where=asked)
+    return jnp.append(weights, jnp.log(concentration)), (shares, moments)
 
 
-def _score(log_weights: Float[Array, "experts n"]) -> Float[Array, "2 experts n"]:
+def _score(
+    log_weights: Float[Array, "experts n"], asked: Bool[Array, " n"]
+) -> Float[Array, "2 experts n"]:
     """The derivative of the log likelihood with respect to each answer, up to a constant."""
-    return jax.nn.log_softmax(jnp.stack([-log_weights, log_weights]))
+    logits = jnp.stack([-log_weights, log_weights])
+    return jnp.where(asked, jax.nn.log_softmax(logits, where=asked), 0)
 
 
 def _outer(weights: Float[Array, " n"], score: Float[Array, "2 experts n"]) -> Array:

@@ -72,7 +72,7 @@ class Scales(NamedTuple):
     def estimate(self) -> Float[Array, " d"]:
         """Shrink toward the current scales, on a log scale, so that a short window does no harm."""
         trust = self.count / (self.count + 10)
-        ratio = jnp.maximum(self.variance / self.current**2, 1e-4)
+        ratio = jnp.maximum(self.variance / jnp.where(self.current > 0, self.current**2, 1), 1e-4)
         return self.current * jnp.exp(trust * jnp.log(ratio) / 2)
 
 
@@ -97,7 +97,8 @@ def sample(
     """Draw from a density that lies around the origin with roughly the given scales.
 
     ``log_density`` also returns the parameters that a position stands for. ``observe`` maps those
-    to a vector that is kept for every draw, and to a pytree of which only the mean is kept.
+    to a vector that is kept for every draw, and to a pytree of which only the mean is kept. A
+    coordinate whose scale is 0 is held at 0.
     """
     dtype, observe_all = scales.dtype, jax.jit(jax.vmap(observe))
 

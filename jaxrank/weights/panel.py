@@ -4,6 +4,8 @@ As written the model is a funnel: the larger the concentration, the closer each 
 the group. So each expert's log weights are measured from a Gaussian guess at their conditional
 posterior, in that guess's standard deviations. The change of variables is exact; the quality of the
 guess bears on speed alone.
+
+Padding is exact too: its coordinates are held at 0, and its terms are left out of every sum.
 """
 
 import math
@@ -11,7 +13,7 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Float
+from jaxtyping import Array, Bool, Float
 
 
 class Priors(NamedTuple):
@@ -35,28 +37,45 @@ class Panel(NamedTuple):
 
     answers: Float[Array, "2 experts n"]
     priors: Priors
+    present: Float[Array, " experts"]  # 1, or 0 for padding
+    asked: Float[Array, " n"]  # likewise
     rough: Float[Array, "experts n"]
     information: Float[Array, "experts n"]
 
     @classmethod
-    def of(cls, answers: Float[Array, "2 experts n"], priors: Priors) -> "Panel":
+    def of(
+        cls,
+        answers: Float[Array, "2 experts n"],
+        priors: Priors,
+        present: Bool[Array, " experts"],
+        asked: Bool[Array, " n"],
+    ) -> "Panel":
         # Each vector estimates the log weights. Align the two, and weigh them by their counts.
         best, worst = answers + 0.25
         from_best, from_worst = -jnp.log(best), jnp.log(worst)
-        gap = _centred(from_best - from_worst, best * worst / (best + worst))
+        gap = _centred(from_best - from_worst, asked * best * worst / (best + worst))
         rough = from_worst + gap * best / (best + worst)
-        return cls(answers, priors, jax.nn.log_softmax(rough), best + worst)
+        rough = jnp.where(asked, jax.nn.log_softmax(rough, where=asked), 0)
+        masks = present.astype(answers.dtype), asked.astype(answers.dtype)
+        return cls(answers, priors, *masks, rough, asked * (best + worst))
+
+    @property
+    def centre(self) -> Float[Array, " n"]:
+        """The mean of the experts' rough log weights."""
+        return self._pooled(self.rough) / self.present.sum()
 
     def scales(self) -> Float[Array, " d"]:
         """Guess the spread of the coordinates: the concentration, the group, then each expert."""
-        size = self.rough.size
-        scales = jnp.ones(1 + self.rough.shape[1] + size, self.rough.dtype)
-        return scales.at[0].set(min(0.5, 3 * size**-0.5))
+        own = jnp.outer(self.present, self.asked).ravel()
+        return jnp.hstack([jnp.minimum(0.5, 3 * jax.lax.rsqrt(own.sum())), self.asked, own])
 
     def log_density(self, position: Float[Array, " d"]) -> tuple[Float[Array, ""], Parameters]:
         """Give the log posterior, up to a constant, and the point that the position stands for."""
         parameters, log_volume = self._parameters(position)
         return self._log_posterior(parameters) + log_volume, parameters
+
+    def _pooled(self, values: Float[Array, "experts n"]) -> Float[Array, " n"]:
+        return (self.present[:, None] * values).sum(axis=0)
 
     def _parameters(self, position: Float[Array, " d"]) -> tuple[Parameters, Float[Array, ""]]:
         """Map the sampler's coordinates to the model's, and give the log density that this adds."""
@@ -68,19 +87,19 @@ class Panel(NamedTuple):
         concentration = root**2 * ((1 + self.priors.shape) / self.priors.rate)
         log_slope = x[0] - root - jnp.log(root)  # of log γ against x
 
-        precision = self.priors.weights + self.information.sum(axis=0) / 2
-        offset, group_volume = _unstandardise(z_group, precision)
-        logits = self.rough.mean(axis=0) + offset
-        log_weights = logits - jnp.log(jnp.exp(logits).sum())
+        precision = self.priors.weights + self._pooled(self.information) / 2
+        offset, group_volume = _unstandardise(z_group, precision, self.asked)
+        logits = self.centre + offset
+        log_weights = logits - jnp.log((self.asked * jnp.exp(logits)).sum())
 
         alpha = concentration * jnp.exp(log_weights)
         precision = alpha + self.information
         own_share = self.information * jax.lax.rsqrt(precision) ** 2
         pull = own_share * _centred(self.rough - log_weights, alpha * own_share)
-        offsets, experts_volume = _unstandardise(z_experts.reshape(experts, n), precision)
+        offsets, volumes = _unstandardise(z_experts.reshape(experts, n), precision, self.asked)
 
         parameters = Parameters(concentration, log_weights, pull + offsets)
-        return parameters, log_slope + group_volume + experts_volume
+        return parameters, log_slope + group_volume + (self.present * volumes).sum()
 
     def _log_posterior(self, parameters: Parameters) -> Float[Array, ""]:
         """The density of log γ and the log weights, arranged so that no large terms cancel."""
@@ -90,18 +109,18 @@ class Panel(NamedTuple):
         alpha = concentration * weights
 
         prior = shape * jnp.log(concentration) - rate * concentration
-        prior += (prior_weights * log_weights).sum()
+        prior += (self.asked * prior_weights * log_weights).sum()
 
         log_total = jnp.log1p((weights * jnp.expm1(departures)).sum(axis=1))
         remainders = _log_gamma_remainder(jnp.append(alpha, concentration))
         dirichlet = (alpha * departures).sum(axis=1) - concentration * log_total
-        dirichlet += remainders[-1] - remainders[:-1].sum()
+        dirichlet += remainders[-1] - (self.asked * remainders[:-1]).sum()
 
         own = log_weights + departures
-        inverse_total = jnp.exp(-own).sum(axis=1) / jnp.exp(-self.rough).sum(axis=1)
+        inverse_total = (self.asked * jnp.exp(-own)).sum(axis=1) / jnp.exp(-self.rough).sum(axis=1)
         likelihood = ((worst - best) * (own - self.rough)).sum(axis=1)
         likelihood -= worst.sum(axis=1) * log_total + best.sum(axis=1) * jnp.log(inverse_total)
-        return prior + (dirichlet + likelihood).sum()
+        return prior + (self.present * (dirichlet + likelihood)).sum()
 
 
 def _centred(values: Float[Array, "... n"], weights: Float[Array, "... n"]) -> Array:
@@ -109,15 +128,15 @@ def _centred(values: Float[Array, "... n"], weights: Float[Array, "... n"]) -> A
 
 
 def _unstandardise(
-    z: Float[Array, "... n"], precision: Float[Array, "... n"]
-) -> tuple[Float[Array, "... n"], Float[Array, ""]]:
+    z: Float[Array, "... n"], precision: Float[Array, "... n"], asked: Float[Array, " n"]
+) -> tuple[Float[Array, "... n"], Float[Array, "..."]]:
     """Scale standard coordinates to log weights, and give the log density that this adds.
 
     That is the Jacobian, and a normal density for the common shift, which the model leaves free.
     """
-    offsets, total = z * jax.lax.rsqrt(precision), precision.sum(axis=-1)
+    offsets, total = z * jax.lax.rsqrt(precision), (asked * precision).sum(axis=-1)
     gauge = jnp.log(total) - (precision * offsets).sum(axis=-1) ** 2 / total
-    return offsets, (gauge - jnp.log(precision).sum(axis=-1)).sum() / 2
+    return offsets, (gauge - (asked * jnp.log(precision)).sum(axis=-1)) / 2
 
 
 def _log_gamma_remainder(x: Array) -> Array:

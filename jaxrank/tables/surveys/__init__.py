@@ -1,0 +1,1 @@
+"""The verb `weigh`: from experts' best–worst questionnaires to weights for criteria."""
