@@ -6,6 +6,7 @@ The functions of arrays load with the package. The verbs that read tables load o
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from jaxrank.analysis.resampling import bootstrap
 from jaxrank.analysis.shares import RankTally, acceptability, smaa
 from jaxrank.analysis.sweeps import sweep
 from jaxrank.criteria.additive import weighted_product, weighted_sum
@@ -38,7 +39,7 @@ from jaxrank.pairwise.sequential import elo
 from jaxrank.pairwise.surfer import pagerank
 from jaxrank.pairwise.tiebreaks import buchholz, neustadtl, total_points
 from jaxrank.solvers.descent import newton
-from jaxrank.solvers.ranks import to_ranks
+from jaxrank.solvers.ranks import to_ranks, top_k
 from jaxrank.solvers.solution import Solution, Status
 from jaxrank.weights.bayesian import Posterior, bayesian_bwm, credal_ranking
 from jaxrank.weights.classic import Weighting, bwm

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -14,11 +15,11 @@ from jaxrank.pairwise.links import Curve
 from jaxrank.pairwise.model import Model
 from jaxrank.pairwise.points import Results
 from jaxrank.pairwise.reach import two_way_status
-from jaxrank.solvers.arrays import ratio
+from jaxrank.solvers.arrays import largest, matmul, ratio
 from jaxrank.solvers.derivatives import Vector, detached
 from jaxrank.solvers.descent import minimum
 from jaxrank.solvers.linear import inverse_times
-from jaxrank.solvers.loop import Stop
+from jaxrank.solvers.loop import Stop, iterate
 from jaxrank.solvers.solution import Solution, Status, first_failure
 
 
@@ -68,7 +69,7 @@ def bradley_terry(
         [0.549, -0.549]
     """
     model = Model.of(data, link, prior, ties, covariates)
-    return maximise(model, optimizer, tolerance, max_steps)[0]
+    return maximise(model, optimizer, tolerance, max_steps).fit
 
 
 @functools.partial(jax.jit, static_argnames=("link", "ties"))
@@ -92,9 +93,17 @@ def bradley_terry_covariance(
         0.6901
     """
     model = Model.of(data, link, prior, ties, covariates)
-    fit, parameters = maximise(model)
+    fit, parameters, _ = maximise(model)
     report = jax.vmap(jax.linearize(lambda p: estimates(model, p), parameters)[1], out_axes=1)
     return report(report(inverse_information(model, parameters))) * jnp.where(fit.ok, 1, jnp.nan)
+
+
+class Maximum(NamedTuple):
+    """A fit, its parameters in the model's own terms, and which shared ones the data pin down."""
+
+    fit: Fit
+    parameters: Vector
+    identified: Bool[Array, " shared"]
 
 
 def maximise(
@@ -102,8 +111,8 @@ def maximise(
     optimizer: optax.GradientTransformation | None = None,
     tolerance: ArrayLike | None = None,
     max_steps: ArrayLike | None = None,
-) -> tuple[Fit, Vector]:
-    """Fit a model. Give the result, and the parameters in the model's own terms."""
+) -> Maximum:
+    """Fit a model."""
     points = model.points
     status = two_way_status(points, model.anchored)
     if max_steps is None:
@@ -118,10 +127,8 @@ def maximise(
     run = minimum(
         model.loss, lambda p: model.curvature(p).operator(), scale, start, stop, optimizer
     )
-    status = first_failure(
-        (status == Status.OK, status),
-        (detached(lambda: identified(model, run.value)).all(), Status.UNIDENTIFIED),
-    )
+    pinned = detached(lambda: identified(model, run.value))
+    status = first_failure((status == Status.OK, status), (pinned.all(), Status.UNIDENTIFIED))
 
     ratings, coefficients, tie = model.split(estimates(model, run.value))
     surprise = model.surprise(model.gaps(run.value), model.split(run.value)[2])
@@ -130,7 +137,23 @@ def maximise(
     fit = Fit.reached(
         ratings, run, stop, status, coefficients=coefficients, log_loss=log_loss, **others
     )
-    return fit, run.value
+    return Maximum(fit, run.value, pinned)
+
+
+def refit(model: Model, start: Vector, inverse: Float[Array, "parameters parameters"]) -> Vector:
+    """Go from the maximum for similar data to this model's, by that one's inverse information.
+
+    The result is right to a small share of a standard error, or else NaN. It has no derivatives.
+    """
+    errors = jnp.sqrt(jnp.diagonal(inverse))
+
+    def step(parameters: Vector, _: Array) -> tuple[Vector, Array]:
+        move = model.total * matmul(inverse, jax.grad(model.loss)(parameters))
+        return parameters - move, largest(ratio(move, errors))
+
+    stop = Stop.of(start.dtype, 0.01, 15)
+    run = iterate(step, jnp.where(model.free, start, model.held), stop, lockstep=True)
+    return jnp.where(run.converged(stop), run.value, jnp.nan)
 
 
 def estimates(model: Model, parameters: Vector) -> Vector:

@@ -15,6 +15,7 @@ from jaxrank.solvers.derivatives import detached, implicit
 Curve = Callable[[Array], Array]
 
 ELO_POINTS = 400 / math.log(10)  # to a unit of log odds
+ELO_DEVIATION = 200 * math.sqrt(2)  # of the gap between two players' form, in the normal model
 
 
 class Link(NamedTuple):

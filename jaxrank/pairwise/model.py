@@ -133,6 +133,12 @@ class Model:
         """The items whose rating is tied to the zero of the scale."""
         return self.points.present & ((self.prior > 0) | ~self.free[: self.points.n_items])
 
+    @property
+    def stretch(self) -> Float[Array, " parameters"]:
+        """What turns parameters in the covariates' own units into the model's."""
+        n = self.points.n_items
+        return jnp.ones_like(self.held).at[n : n + self.units.size].set(self.units)
+
     def split(self, parameters: Vector) -> tuple[Vector, Vector, Vector]:
         """Give the ratings, the coefficients, and the tie parameter as a vector of one or none."""
         n, k = self.points.n_items, self.units.size

@@ -190,6 +190,12 @@ class PointsList(Points):
     def lost_to(self, values: Vector) -> Vector:
         return dataclasses.replace(self, won=self.lost, lost=self.won).won_from(values)
 
+    def among(self, items: Bool[Array, " n"]) -> Self:
+        """Keep only the marked items, and the games between them."""
+        kept = _take(items, self.first) & _take(items, self.second)
+        won, lost = jnp.where(kept, self.won, 0), jnp.where(kept, self.lost, 0)
+        return dataclasses.replace(self, won=won, lost=lost, present=items)
+
     def laplacian(self) -> Map:
         played = self.won + self.lost
 

@@ -31,7 +31,7 @@ def two_way_status(points: Points, anchored: Bool[Array, " n"] | None = None) ->
 
 
 def _reaches_all(points: Points, spread: Map, anchored: Bool[Array, " n"] | None) -> Array:
-    seeds = jnp.arange(points.n_items) == 0
+    seeds = jnp.arange(points.n_items) == jnp.argmax(points.present)
     if anchored is not None:
         seeds = jnp.where(jnp.any(anchored & points.present), anchored, seeds)
 

@@ -1,6 +1,7 @@
 """Points, and the tie-breaks of chess that weigh them by the opposition."""
 
 import jax
+from jax.typing import ArrayLike
 
 from jaxrank.pairwise.points import Points, Results, as_points
 from jaxrank.solvers.derivatives import Vector
@@ -8,10 +9,10 @@ from jaxrank.solvers.solution import Solution, Status, first_failure
 
 
 @jax.jit
-def total_points(data: Results) -> Solution:
-    """Score items by the points that they took."""
-    points = as_points(data)
-    return _solution(points, points.wins)
+def total_points(data: Results, *, bonus: ArrayLike = 0.0) -> Solution:
+    """Score items by the points that they took, plus any ``bonus``, as for byes and forfeits."""
+    points, bonus = as_points(data).with_option(bonus, "bonus")
+    return _solution(points, points.wins + bonus)
 
 
 @jax.jit

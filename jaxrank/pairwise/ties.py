@@ -15,11 +15,13 @@ class TieModel(NamedTuple):
 
     Attributes:
         log_chances: from the gap and the parameter to the log chances of a win, a tie and a loss.
-        published: from the parameter to its usual form, ν or θ.
+        published: from the parameter to its usual form.
+        symbol: the name of that form.
     """
 
     log_chances: Callable[[Array, Array], tuple[Array, Array, Array]]
     published: Callable[[Array], Array]
+    symbol: str
 
 
 def _davidson(gap: Array, log_nu: Array) -> tuple[Array, Array, Array]:
@@ -38,6 +40,8 @@ def _rao_kupper(gap: Array, log_excess: Array) -> tuple[Array, Array, Array]:
 
 
 TIE_MODELS = {
-    "davidson": TieModel(_davidson, jnp.exp),
-    "rao-kupper": TieModel(_rao_kupper, lambda log_excess: jnp.sqrt(1 + jnp.exp(log_excess))),
+    "davidson": TieModel(_davidson, jnp.exp, "nu"),
+    "rao-kupper": TieModel(
+        _rao_kupper, lambda log_excess: jnp.sqrt(1 + jnp.exp(log_excess)), "theta"
+    ),
 }

@@ -1,0 +1,63 @@
+"""Which nodes the games link, and which of those have ratings of their own."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from jaxrank.tables.leaderboards.cells import Cells
+
+
+class Structure(NamedTuple):
+    """A value for each node.
+
+    Attributes:
+        games, wins: the weight of its games, and the points that it took.
+        group: its linked group, from 0, by board and then largest first. A node with no games is a
+            group of its own.
+        core: whether it is in its group's largest strongly connected component, of two or more.
+    """
+
+    games: np.ndarray
+    wins: np.ndarray
+    group: np.ndarray
+    core: np.ndarray
+
+    @classmethod
+    def of(cls, cells: Cells) -> Self:
+        n, won = cells.item.size, cells.weight * cells.outcome
+        lost = cells.weight - won
+        games, took, gave = cells.by_node(cells.weight, cells.weight), won > 0, lost > 0
+        takers = np.concatenate([cells.first[took], cells.second[gave]])
+        givers = np.concatenate([cells.second[took], cells.first[gave]])
+        count, strong = _components(takers, givers, n, "strong")
+        linked = np.zeros(n, int)
+        if count > 1:
+            takers, givers = strong[takers], strong[givers]
+            across = takers != givers
+            linked = _components(takers[across], givers[across], count, "weak")[1][strong]
+
+        group = _numbered(linked, cells.board, games)
+        strong = _numbered(strong, group, games)
+        largest = np.full(group.max() + 1, n)
+        np.minimum.at(largest, group, strong)
+        core = (strong == largest[group]) & (np.bincount(strong)[strong] > 1)
+        return cls(games, cells.by_node(won, lost), group, core)
+
+    @property
+    def coreless(self) -> np.ndarray:
+        """Whether each node's group has no core."""
+        return np.bincount(self.group, self.core)[self.group] == 0
+
+
+def _components(tails: np.ndarray, heads: np.ndarray, n: int, kind: str) -> tuple[int, np.ndarray]:
+    graph = coo_array((np.ones(tails.size, bool), (tails, heads)), shape=(n, n))
+    return connected_components(graph.tocsr(), connection=kind)
+
+
+def _numbered(sets: np.ndarray, within: np.ndarray, games: np.ndarray) -> np.ndarray:
+    """Renumber sets of nodes: by what holds them, then most nodes, most games, earliest label."""
+    _, earliest, size = np.unique(sets, return_index=True, return_counts=True)
+    order = np.lexsort((earliest, -np.bincount(sets, games).round(6), -size, within[earliest]))
+    return np.argsort(order)[sets]
