@@ -1,71 +1,37 @@
 """Differentiable ranking in JAX.
 
-The functions of arrays load with the package. The verbs that read tables load on first use.
+Names load on first use, so that the functions of arrays never wait for pandas.
 """
 
-import importlib
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from jaxrank.analysis.resampling import bootstrap
-from jaxrank.analysis.shares import RankTally, acceptability, smaa
-from jaxrank.analysis.sweeps import sweep
-from jaxrank.criteria.additive import weighted_product, weighted_sum
-from jaxrank.criteria.aspiration import topsis_al
-from jaxrank.criteria.compromise import Compromise, vikor
-from jaxrank.criteria.cuts import thresholds
-from jaxrank.criteria.dominance import tiers
-from jaxrank.criteria.family import drape
-from jaxrank.criteria.ideal import topsis
-from jaxrank.criteria.objective import critic_weights, entropy_weights
-from jaxrank.criteria.outranking import promethee2
-from jaxrank.criteria.power import pwr
-from jaxrank.criteria.tournament import tournament_table
 from jaxrank.errors import InputError
-from jaxrank.pairwise.average import average_score
-from jaxrank.pairwise.bets import fair_bets
-from jaxrank.pairwise.direct import keener
-from jaxrank.pairwise.influence import invariant
-from jaxrank.pairwise.likelihood import Fit, bradley_terry, bradley_terry_covariance
-from jaxrank.pairwise.opposition import arpo
-from jaxrank.pairwise.performance import recursive_performance
-from jaxrank.pairwise.points import Comparisons, Points, as_points
-from jaxrank.pairwise.regression import (
-    colley,
-    generalised_row_sum,
-    least_squares,
-    recursive_buchholz,
-)
-from jaxrank.pairwise.sequential import elo
-from jaxrank.pairwise.surfer import pagerank
-from jaxrank.pairwise.tiebreaks import buchholz, neustadtl, total_points
-from jaxrank.solvers.descent import newton
-from jaxrank.solvers.ranks import to_ranks, top_k
-from jaxrank.solvers.solution import Solution, Status
-from jaxrank.weights.bayesian import Posterior, bayesian_bwm, credal_ranking
-from jaxrank.weights.classic import Weighting, bwm
-from jaxrank.weights.consistency import best_to_worst, consistency_ratio, consistency_threshold
-from jaxrank.weights.schemes import (
-    grid_schemes,
-    leave_one_out,
-    ordered_schemes,
-    schemes_around,
-    schemes_within,
-    uniform_schemes,
-)
 
 if TYPE_CHECKING:
+    from jaxrank.arrays import *
     from jaxrank.tables.decisions.verb import decide
+    from jaxrank.tables.grids import run_sweep
     from jaxrank.tables.leaderboards.verb import rank
     from jaxrank.tables.surveys.verb import weigh
 
-_VERBS = {"decide": "decisions", "rank": "leaderboards", "weigh": "surveys"}
+_TABLES = {
+    "decide": "decisions.verb",
+    "rank": "leaderboards.verb",
+    "run_sweep": "grids",
+    "weigh": "surveys.verb",
+}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _VERBS:
-        raise AttributeError(f"module 'jaxrank' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"jaxrank.tables.{_VERBS[name]}.verb"), name)
+    if name == "__all__":
+        return [*import_module("jaxrank.arrays").__all__, *_TABLES, "InputError"]
+    if name in _TABLES:
+        return getattr(import_module(f"jaxrank.tables.{_TABLES[name]}"), name)
+    if not name.startswith("_") and name in import_module("jaxrank.arrays").__all__:
+        return getattr(import_module("jaxrank.arrays"), name)
+    raise AttributeError(f"module 'jaxrank' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *_VERBS})
+    return sorted(__getattr__("__all__"))

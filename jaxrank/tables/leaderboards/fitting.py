@@ -90,6 +90,9 @@ class Fitted:
             if (packed := batch.nodes.pack(contrast)).any():
                 options = dict(recipe.options) | ({"link": "normal"} if stepped else {})
                 plain = recipe._replace(curvature=False, options=tuple(options.items()))
+                if stepped:  # The table ends at 800 points, but the curve has no end.
+                    prior = np.maximum(parts.options["prior"], 0.05)
+                    parts = parts._replace(options=parts.options | {"prior": prior})
                 batch.cells.unpack(_pull_back(plain, parts, weight, packed), slopes)
         return slopes
 
@@ -164,7 +167,7 @@ def _remedies(setup: Setup, cells: Cells, structure: Structure) -> tuple[np.ndar
     needy = ~everyone
     if method.needs is Needs.CORE:
         needy = ~structure.core
-    elif method.needs is Needs.MIXED_RECORDS:
+    elif method.needs is Needs.MIXED_RECORDS and setup.options.get("link") != "fide":
         needy = (structure.wins == 0) | (structure.wins == structure.games)
     needy &= structure.games > 0
 
