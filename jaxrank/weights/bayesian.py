@@ -177,7 +177,9 @@ def _mask(mask: ArrayLike | None, size: int) -> Bool[Array, " size"]:
     return jnp.ones(size, bool) if mask is None else jnp.asarray(mask, bool)
 
 
-def _observe(panel: Panel, sensitivity: bool, parameters: Parameters) -> tuple[Array, tuple]:
+def _observe(
+    panel: Panel, sensitivity: bool, parameters: Parameters, gradient: Array
+) -> tuple[Array, tuple]:
     """Give what is kept of a draw, and what is only averaged."""
     concentration, log_weights, departures = parameters
     weights, own = panel.asked * jnp.exp(log_weights), log_weights + departures
@@ -186,7 +188,10 @@ def _observe(panel: Panel, sensitivity: bool, parameters: Parameters) -> tuple[A
     if sensitivity:
         # Both factors are measured from rough guesses, lest their means swamp their covariance.
         shift = weights - jax.nn.softmax(panel.centre, where=asked)
-        score = present * (_score(own, asked) - _score(panel.rough, asked))
+        # A control variate cancels most of the noise in each expert's own weights.
+        guess, step = panel.control(parameters, gradient)
+        _, control = jax.jvp(functools.partial(_score, asked=asked), (guess,), (step,))
+        score = present * (_score(own, asked) + control - _score(panel.rough, asked))
         moments = shift, score, _outer(shift, score)
     shares = present * jax.nn.softmax(own, where=asked)
     return jnp.append(weights, jnp.log(concentration)), (shares, moments)

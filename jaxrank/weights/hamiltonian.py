@@ -87,7 +87,7 @@ class Run(NamedTuple):
 def sample(
     key: PRNGKeyArray,
     log_density: Callable[[Float[Array, " d"]], tuple[Float[Array, ""], Any]],
-    observe: Callable[[Any], tuple[Float[Array, " k"], Any]],
+    observe: Callable[[Any, Float[Array, " d"]], tuple[Float[Array, " k"], Any]],
     scales: Float[Array, " d"],
     *,
     draws: int,
@@ -97,8 +97,8 @@ def sample(
     """Draw from a density that lies around the origin with roughly the given scales.
 
     ``log_density`` also returns the parameters that a position stands for. ``observe`` maps those
-    to a vector that is kept for every draw, and to a pytree of which only the mean is kept. A
-    coordinate whose scale is 0 is held at 0.
+    and the gradient to a vector that is kept for every draw, and to a pytree of which only the mean
+    is kept. A coordinate whose scale is 0 is held at 0.
     """
     dtype, observe_all = scales.dtype, jax.jit(jax.vmap(observe))
 
@@ -130,7 +130,7 @@ def sample(
         restarted = StepSize.starting_at(step.average), Scales.starting_at(scales.estimate())
         step, scales = _select(window_ends, restarted, (step, scales))
 
-        kept, averaged = observe_all(point.parameters)
+        kept, averaged = observe_all(point.parameters, point.gradient)
         totals = jax.tree.map(
             lambda total, new: total + jnp.where(warming, 0, new.mean(axis=0)), totals, averaged
         )
@@ -138,7 +138,7 @@ def sample(
 
     # The first move scatters the chains and evaluates the density there; -inf gets it accepted.
     point = _zeros(evaluate.eval_shape(jnp.zeros((chains, scales.size), dtype)))
-    _, averaged = _zeros(observe_all.eval_shape(point.parameters))
+    _, averaged = _zeros(observe_all.eval_shape(point.parameters, point.gradient))
     start = (
         point._replace(log_density=point.log_density - jnp.inf),
         StepSize.starting_at(jnp.asarray(-2.0, dtype)),

@@ -74,6 +74,23 @@ class Panel(NamedTuple):
         parameters, log_volume = self._parameters(position)
         return self._log_posterior(parameters) + log_volume, parameters
 
+    def control(self, parameters: Parameters, gradient: Float[Array, " d"]) -> tuple[Array, Array]:
+        """Give the guess at the experts' log weights, and a step that nearly leads back to it.
+
+        The step is a multiple of the gradient, so given the group its mean is exactly 0.
+        """
+        concentration, log_weights, _ = parameters
+        pull, precision = self._guess(concentration, log_weights)
+        own_gradient = gradient[-self.rough.size :].reshape(self.rough.shape)
+        return log_weights + pull, own_gradient * jax.lax.rsqrt(precision)
+
+    def _guess(self, concentration: Array, log_weights: Array) -> tuple[Array, Array]:
+        """Guess the mean and the precision of the departures, given the group."""
+        alpha = concentration * jnp.exp(log_weights)
+        precision = alpha + self.information
+        own_share = self.information * jax.lax.rsqrt(precision) ** 2
+        return own_share * _centred(self.rough - log_weights, alpha * own_share), precision
+
     def _pooled(self, values: Float[Array, "experts n"]) -> Float[Array, " n"]:
         return (self.present[:, None] * values).sum(axis=0)
 
@@ -92,10 +109,7 @@ class Panel(NamedTuple):
         logits = self.centre + offset
         log_weights = logits - jnp.log((self.asked * jnp.exp(logits)).sum())
 
-        alpha = concentration * jnp.exp(log_weights)
-        precision = alpha + self.information
-        own_share = self.information * jax.lax.rsqrt(precision) ** 2
-        pull = own_share * _centred(self.rough - log_weights, alpha * own_share)
+        pull, precision = self._guess(concentration, log_weights)
         offsets, volumes = _unstandardise(z_experts.reshape(experts, n), precision, self.asked)
 
         parameters = Parameters(concentration, log_weights, pull + offsets)

@@ -10,6 +10,7 @@ from scipy.stats import chisquare
 
 from jaxrank.solvers.solution import Status
 from jaxrank.weights import bayesian_bwm, credal_ranking
+from jaxrank.weights.panel import Panel, Priors
 
 KEY = jax.random.key(0)
 SMALL = np.array([[[1.0, 2, 5], [3, 1, 2]], [[5, 3, 1], [1, 3, 2]]])
@@ -93,6 +94,39 @@ def test_the_mean_and_its_sensitivity_are_those_of_reweighted_draws_from_the_pri
     np.testing.assert_allclose(posterior.sensitivity, expected, atol=0.0008)
 
 
+def test_padding_changes_neither_the_density_nor_its_gradient():
+    @jax.jit
+    def evaluate(answers, present, asked, position):
+        priors = Priors(2.0, 0.1, np.full(len(asked), 1.5))
+        panel = Panel.of(answers, priors, present, asked)
+        return jax.value_and_grad(panel.log_density, has_aux=True)(position), panel.scales()
+
+    position = np.random.default_rng(0).normal(size=10)
+    ((value, _), gradient), scales = evaluate(SMALL, np.ones(2, bool), np.ones(3, bool), position)
+    present, asked = np.array([1, 0, 1], bool), np.array([0, 1, 1, 0, 1], bool)
+    live = np.hstack([True, asked, np.outer(present, asked).ravel()])
+    answers, spread = np.zeros((2, 3, 5)), np.zeros(len(live))
+    answers[:, np.outer(present, asked)], spread[live] = SMALL.reshape(2, -1), position
+    ((padded_value, _), padded_gradient), padded_scales = evaluate(answers, present, asked, spread)
+    np.testing.assert_allclose(padded_value, value, rtol=1e-13)
+    np.testing.assert_allclose(padded_gradient[live], gradient, atol=1e-12)
+    np.testing.assert_array_equal(padded_scales[live], scales)
+    assert not padded_scales[~live].any()
+
+
+def test_a_padded_panel_has_the_same_posterior_whatever_the_padding_holds():
+    answers = np.pad(SMALL, [(0, 0), (0, 2), (0, 1)], constant_values=np.nan)
+    masks = {"expert_mask": np.arange(4) < 2, "criterion_mask": np.arange(4) < 3}
+    padded = jax.device_get(bayesian_bwm(KEY, *answers, sensitivity=True, **masks))
+    plain = small_panel()
+    np.testing.assert_allclose(padded.mean, np.pad(plain.mean, (0, 1)), atol=0.004)
+    own = np.pad(plain.expert_weights, [(0, 2), (0, 1)])
+    np.testing.assert_allclose(padded.expert_weights, own, atol=0.004)
+    sensitivity = np.pad(plain.sensitivity, [(0, 0), (0, 1), (0, 2), (0, 1)])
+    np.testing.assert_allclose(padded.sensitivity, sensitivity, atol=0.001)
+    assert np.isnan(padded.ess).tolist() == [False, False, False, True, False]
+
+
 def test_the_truth_ranks_uniformly_among_the_draws():
     """Simulation-based calibration, which also shows that short healthy runs are ok."""
     rng, surveys = np.random.default_rng(1), 100
@@ -153,6 +187,7 @@ def test_the_credal_ranking_counts_the_draws_in_which_one_weight_exceeds_another
         ((SMALL[0], SMALL[1, :1]), {}, "experts, criteria"),
         (SMALL[..., :1], {}, "at least 2 criteria"),
         (SMALL, {"weight_prior": np.ones(2)}, "3 criteria"),
+        (SMALL, {"expert_mask": np.ones(3, bool)}, "mask must have the shape"),
         (SMALL, {"draws": 0}, "draws must be"),
     ],
 )

@@ -95,6 +95,11 @@ class Fit:
         """Each node's global weight."""
         return self.hierarchy.overall(self.local) if self.draws is None else self.draws.mean(axis=0)
 
+    @cached_property
+    def own(self) -> Float[np.ndarray, "experts nodes"]:
+        """Each expert's global weights."""
+        return self.hierarchy.overall(self.joined([estimate.own for estimate in self.estimates]))
+
     def joined(self, parts: Sequence[np.ndarray]) -> Float[np.ndarray, "... nodes"]:
         """Put together local weights, given for each comparison."""
         whole = np.ones((*parts[0].shape[:-1], len(self.hierarchy.nodes)))

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from jaxrank.errors import InputError, listing
+from jaxrank.reports.progress import working
 from jaxrank.tables.explanation import Explanation
 from jaxrank.tables.surveys.estimate import Fit, Slopes
-from jaxrank.tables.surveys.hierarchy import spelled
-from jaxrank.tables.surveys.layouts import VECTORS
 from jaxrank.tables.surveys.ranking import ranks
 
 _EXPERTS, _ANSWERS = 5, 10
+_RATIOS = ("best/{}", "{}/worst")
 
 
 def explain(fit: Fit, first: str, second: str) -> Explanation:
@@ -21,8 +21,9 @@ def explain(fit: Fit, first: str, second: str) -> Explanation:
     pair = [fit.hierarchy.find(first), fit.hierarchy.find(second)]
     if pair[0] == pair[1]:
         raise InputError(f'"{first}" cannot be explained against itself.\nName two criteria.')
-    slopes, gap = gap_slopes(fit, pair), _gap(fit, pair)
-    dropped = _flip(fit, pair, np.sign(gap), slopes.experts) if gap else []
+    slopes, gap = _gap_slopes(fit, pair), _gap(fit, pair)
+    with working("Refitting without some experts"):
+        dropped = _flip(fit, pair, np.sign(gap)) if gap else []
     if dropped:
         verdict = f"Without {listing(dropped)}, the two change places."
     elif gap:
@@ -41,7 +42,7 @@ def explain(fit: Fit, first: str, second: str) -> Explanation:
     )
 
 
-def gap_slopes(fit: Fit, pair: list[int]) -> Slopes:
+def _gap_slopes(fit: Fit, pair: list[int]) -> Slopes:
     """Differentiate one node's global weight less another's, by the product rule."""
     direction = np.zeros_like(fit.local)
     for node, sign in zip(pair, (1, -1), strict=True):
@@ -78,28 +79,32 @@ def _strongest(fit: Fit, slopes: Slopes) -> pd.DataFrame:
     largest = np.argsort(-np.abs(effects), axis=None, kind="stable")[:_ANSWERS]
     for place in zip(*np.unravel_index(largest, effects.shape), strict=True):
         vector, expert, node = place
-        whose = f"{survey.experts[expert]}, {VECTORS[vector]}, {spelled(fit.hierarchy.nodes[node])}"
+        whose = f"{survey.experts[expert]}, {_RATIOS[vector].format(fit.hierarchy.names[node])}"
         if effects[place]:
             rows.append(("answer", f"{whose} = {survey.answers[place]:g}", effects[place]))
     rows.sort(key=lambda row: -abs(row[2]))
     return pd.DataFrame(rows, columns=["kind", "input", "effect"]).astype({"effect": float})
 
 
-def _flip(fit: Fit, pair: list[int], sign: float, effects: np.ndarray) -> list[str]:
+def _flip(fit: Fit, pair: list[int], sign: float) -> list[str]:
     """Drop the experts who most favour the leader, and bisect for the fewest that it takes."""
-    order = np.argsort(-sign * effects, kind="stable")
+    favour = sign * np.log(fit.own[:, pair[0]] / fit.own[:, pair[1]])
+    order = np.argsort(-favour, kind="stable")
     involved = {*pair, *fit.hierarchy.parents[pair]}
 
     def reverses(count: int) -> bool:
         answers = fit.survey.answers[:, np.sort(order[count:])]
         estimates = list(fit.estimates)
-        for stream, block in enumerate(fit.hierarchy.blocks):
-            if involved.intersection(block.nodes):
-                estimates[stream] = fit.method(answers[..., block.nodes], stream)
+        try:
+            for stream, block in enumerate(fit.hierarchy.blocks):
+                if involved.intersection(block.nodes):
+                    estimates[stream] = fit.method(answers[..., block.nodes], stream)
+        except InputError:  # a refit that fails confirms nothing
+            return False
         return sign * _gap(replace(fit, estimates=estimates), pair) < 0
 
     # A small panel is drawn to the prior, so try first the one that keeps all who disagree.
-    most = int(np.clip((sign * effects > 0).sum(), 1, len(order) - 1))
+    most = int(np.clip((favour > 0).sum(), 1, len(order) - 1))
     for count in dict.fromkeys([most, len(order) - 1]):
         if count and reverses(count):
             fewest = bisect_left(range(count), True, lo=1, key=reverses)

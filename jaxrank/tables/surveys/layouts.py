@@ -60,8 +60,7 @@ def answers_in(sheet: Sheet, owner: str | None) -> tuple[Iterator[Answer], list[
 
 
 def _row_per_vector(sheet: Sheet, vector: str, owner: str | None) -> Iterator[Answer]:
-    # Only a column before the vector's can name the expert: "Name" may also be a criterion.
-    expert = sheet.find("expert") or next(iter(sheet.columns[: sheet.columns.index(vector)]), None)
+    expert = sheet.find("expert") or (sheet.columns[0] if sheet.columns[1:2] == (vector,) else None)
     experts = _experts(sheet, expert, owner)
     vectors = []
     for row, text in enumerate(sheet.text(vector)):
@@ -121,7 +120,7 @@ def _question(header: str) -> tuple[int, str] | None:
     if not (found := _VECTOR.search(header)):
         return None
     before, after = header[: found.start()], header[found.end() :]
-    if bracketed := re.fullmatch(r"[^\[]*\[(.+)\]|\s*\((.+)\)", after):
+    if bracketed := re.fullmatch(r"(?:[^\[]*[?.:])?\s*\[(.+)\]|\s*\((.+)\)", after):
         name = (bracketed[1] or bracketed[2]).strip()
     elif after.strip(_SEPARATORS + ")]"):
         name = after.partition(" - ")[2].strip() if "?" in after else after.lstrip(_SEPARATORS)

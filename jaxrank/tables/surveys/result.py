@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import jax
 import numpy as np
@@ -13,6 +13,7 @@ from jaxtyping import Float
 from jaxrank.errors import listing
 from jaxrank.reports import plots
 from jaxrank.reports.document import Plot
+from jaxrank.reports.plots.canvas import heading
 from jaxrank.reports.records import records
 from jaxrank.tables.explanation import Explanation
 from jaxrank.tables.result import Result
@@ -20,6 +21,9 @@ from jaxrank.tables.surveys import influence
 from jaxrank.tables.surveys.audit import audit, audit_notes
 from jaxrank.tables.surveys.estimate import Fit
 from jaxrank.tables.surveys.ranking import credal, ranked
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -79,9 +83,8 @@ class Weights(Result):
     def experts(self) -> pd.DataFrame:
         """Each expert's own weights, in a row."""
         fit = self._fit
-        own = fit.hierarchy.overall(fit.joined([estimate.own for estimate in fit.estimates]))
         index = pd.Index(fit.survey.experts, name="expert")
-        return pd.DataFrame(own[:, fit.hierarchy.leaves], index, list(self.criteria))
+        return pd.DataFrame(fit.own[:, fit.hierarchy.leaves], index, list(self.criteria))
 
     @cached_property
     def credal(self) -> pd.DataFrame | None:
@@ -137,7 +140,7 @@ class Weights(Result):
         names, draws = self.table["criterion"].tolist(), self._ranked_draws()
         if draws is None or self.credal is None:
             weights = self.table["weight"].to_numpy()
-            return {"weights": partial(plots.leaderboard, names, weights, label="weight")}
+            return {"weights": partial(_dots, names, weights)}
         return {
             "weights": partial(plots.weight_posteriors, names, draws),
             "credal": partial(plots.credal_map, names, self.credal.to_numpy()),
@@ -171,6 +174,13 @@ class Weights(Result):
     def _ranked_draws(self) -> Float[np.ndarray, "draws criteria"] | None:
         order = [self.criteria.index(name) for name in self.table["criterion"]]
         return None if self.draws is None else self.draws[:, order]
+
+
+def _dots(names: list[str], weights: np.ndarray, *, ax: "Axes | None" = None) -> "Axes":
+    ax = plots.leaderboard(names, weights, label="weight", ax=ax)
+    ax.set_xlim(left=0)
+    heading(ax, "Weights")
+    return ax
 
 
 def _labelled(matrix: pd.DataFrame | None) -> pd.DataFrame | None:

@@ -19,10 +19,10 @@ _PROMPTS = (
 )
 _STEPS = (
     "1. Choose the most important row, the best, and the least important, the worst.",
-    "2. Under best_to_others, give the best 1. For each other row, enter how many times more "
-    "important the best is.",
-    "3. Under others_to_worst, give the worst 1. For each other row, enter how many times more "
-    "important it is than the worst.",
+    "2. Under best_to_others, give the best 1.",
+    "    For each other row, enter how many times more important the best is.",
+    "3. Under others_to_worst, give the worst 1.",
+    "    For each other row, enter how many times more important it is than the worst.",
 )
 _SCALE = (
     "1: equally important",
@@ -57,10 +57,10 @@ def _add_instructions(book: "Workbook", *, nested: bool, named: bool) -> None:
     sheet.hide_gridlines(2)
     sheet.fit_to_pages(1, 0)
     sheet.set_column(0, 0, 110)
-    heading, plain = book.add_format({"bold": True, "font_size": 13}), book.add_format()
-    plain.set_text_wrap()
-    opening = ["Fill in every yellow cell" + (" beside your name" if named else "")]
-    opening[0] += " on the sheet Answers. Each box is one comparison."
+    heading = book.add_format({"bold": True, "font_size": 13})
+    whose = " beside your name" if named else ""
+    opening = [f"On the sheet Answers, fill in every yellow cell{whose}."]
+    opening.append("Thick lines divide the rows into boxes. Each box is one comparison.")
     if nested:
         opening.append("The first box compares the dimensions, and the rest the criteria in each.")
     if not named:
@@ -74,7 +74,7 @@ def _add_instructions(book: "Workbook", *, nested: bool, named: bool) -> None:
     row = 0
     for title, lines in parts.items():
         sheet.write_string(row, 0, title, heading)
-        sheet.write_column(row + 1, 0, lines, plain)
+        sheet.write_column(row + 1, 0, lines)
         row += len(lines) + 2
 
 
