@@ -7,7 +7,7 @@ from jaxtyping import Array, Float
 
 from jaxrank.criteria.ideal import distance
 from jaxrank.criteria.problem import Matrix, Problem, Weights
-from jaxrank.solvers.arrays import ratio
+from jaxrank.solvers.arrays import as_floats, ratio
 from jaxrank.solvers.solution import Solution
 
 
@@ -19,6 +19,7 @@ def topsis_al(
     *,
     worst: ArrayLike = 0.0,
     emphasis: ArrayLike = 0.5,
+    temperature: ArrayLike | None = None,
 ) -> Solution:
     """Score items by how far they are from the worst, less how far they are from the aspiration.
 
@@ -31,6 +32,8 @@ def topsis_al(
         aspiration: the level that is good enough, for all criteria or for each.
         worst: the level that is worth nothing. Put it above the aspiration to minimise.
         emphasis: Kuo's ``w⁺``, between 0 and 1.
+        temperature: rounds the corners at the worst and at the aspiration, over this share of the
+            way between them. Without one, a cell past either has no gradient.
 
     Example:
         >>> topsis_al(jnp.array([[8.0], [2.0]]), jnp.ones(1), 10.0).scores.round(2).tolist()
@@ -41,18 +44,30 @@ def topsis_al(
     emphasis = jnp.asarray(emphasis, problem.matrix.dtype)
     valid = jnp.all(jnp.isfinite(aspiration - worst) & (aspiration != worst))
     valid &= (emphasis >= 0) & (emphasis <= 1)
+    if temperature is not None:
+        temperature = jnp.asarray(temperature, emphasis.dtype)
+        valid &= temperature > 0
 
-    reached = attainment(problem.matrix, aspiration, worst)
-    gained, missing = distance(reached, problem.weights), distance(1 - reached, problem.weights)
-    return problem.solution(emphasis * _shares(gained) - (1 - emphasis) * _shares(missing), valid)
+    def shares(gaps: Float[Array, "items k"]) -> Float[Array, " items"]:
+        distances = distance(gaps, problem.weights)
+        return ratio(distances, problem.total(distances), 1 / problem.count)
+
+    reached = attainment(problem.matrix, aspiration, worst, temperature)
+    scores = emphasis * shares(reached) - (1 - emphasis) * shares(1 - reached)
+    return problem.solution(scores, valid)
 
 
+@jax.jit
 def attainment(
-    matrix: Float[Array, "items k"], aspiration: Float[Array, " k"], worst: Float[Array, " k"]
+    matrix: Float[ArrayLike, "items k"],
+    aspiration: Float[ArrayLike, " k"],
+    worst: Float[ArrayLike, " k"],
+    temperature: Array | None = None,
 ) -> Float[Array, "items k"]:
     """Give how much of the way from the worst to the aspiration each cell has come, in [0, 1]."""
-    return jnp.clip(ratio(matrix - worst[None, :], (aspiration - worst)[None, :]), 0, 1)
-
-
-def _shares(distances: Float[Array, " items"]) -> Float[Array, " items"]:
-    return ratio(distances, distances.sum(), 1 / distances.size)
+    matrix, aspiration, worst = as_floats(matrix, aspiration, worst)
+    way = ratio(matrix - worst[None, :], (aspiration - worst)[None, :])
+    if temperature is None:
+        return jnp.clip(way, 0, 1)
+    softplus = jax.nn.softplus
+    return temperature * (softplus(way / temperature) - softplus((way - 1) / temperature))

@@ -7,7 +7,7 @@ import jax.numpy as jnp
 from jax.typing import ArrayLike
 from jaxtyping import Array, Bool, Float
 
-from jaxrank.criteria.normalisation import minmax
+from jaxrank.criteria.normalisation import highest, lowest, minmax
 from jaxrank.criteria.problem import Directions, Matrix, Problem, Weights
 from jaxrank.solvers.arrays import matmul, ratio
 from jaxrank.solvers.solution import Solution, Status, first_failure
@@ -63,7 +63,7 @@ def vikor(
     problem = Problem.of(matrix, weights, minimize)
     shortfall, v = 1 - minmax(problem), jnp.asarray(v, problem.matrix.dtype)
     regrets, valid = shortfall * problem.weights[None, :], problem.valid & (v >= 0) & (v <= 1)
-    total, largest = matmul(shortfall, problem.weights), regrets.max(1)
+    total, largest = matmul(shortfall, problem.weights), highest(regrets, 1)[:, 0]
     if temperature is not None:
         temperature = jnp.asarray(temperature, v.dtype)
         largest = temperature * jax.nn.logsumexp(regrets / temperature, 1)
@@ -74,7 +74,7 @@ def vikor(
 
 
 def _rescaled(regret: Float[Array, " n"]) -> Float[Array, " n"]:
-    span = regret.max() - regret.min()
+    span = highest(regret) - lowest(regret)
     # A span that is only rounding error must not be stretched to 1.
     real = span > 16 * jnp.finfo(span.dtype).eps
-    return ratio(regret - regret.min(), jnp.where(real, span, 0))
+    return ratio(regret - lowest(regret), jnp.where(real, span, 0))

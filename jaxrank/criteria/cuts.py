@@ -5,13 +5,12 @@ import functools
 import jax
 import jax.numpy as jnp
 from jax import lax
-from jax.typing import ArrayLike
 from jaxtyping import Array, Float, Int
 
-from jaxrank.criteria.tournament import Table, as_table, rounding
+from jaxrank.criteria.tournament import Table, TableLike, as_table, rounding
 
 
-def thresholds(table: Float[ArrayLike, "n n"], *, size: int | None = None) -> Float[Array, " cuts"]:
+def thresholds(table: TableLike, *, size: int | None = None) -> Float[Array, " cuts"]:
     """List 0.5 and each distinct entry of the table between 0.5 and 1, in ascending order.
 
     Args:
@@ -34,7 +33,7 @@ def thresholds(table: Float[ArrayLike, "n n"], *, size: int | None = None) -> Fl
 
 
 @jax.jit
-def _numbered(table: ArrayLike) -> tuple[Float[Array, " entries"], Int[Array, " entries"]]:
+def _numbered(table: TableLike) -> tuple[Float[Array, " entries"], Int[Array, " entries"]]:
     """Sort the candidates, and count the distinct values up to each."""
     table = as_table(table)
     first, second = pairs(len(table))
@@ -57,6 +56,15 @@ def _distinct(entries: Array, count: Array, size: int) -> Float[Array, " size"]:
 def flattened(table: Table, cut: Float[Array, ""]) -> Table:
     """Call a draw every contest whose margin is within the threshold."""
     return jnp.where(jnp.abs(table - 0.5) <= margin(cut), 0.5, table)
+
+
+def softly_flattened(table: Table, cut: Float[Array, ""], temperature: Float[Array, ""]) -> Table:
+    """Shrink each contest toward a draw, by a sigmoid of how far it is within the threshold."""
+    lead = table - 0.5
+    # The delay keeps a contest that is exactly at the threshold a draw as the temperature falls.
+    edge = margin(cut) / temperature + jnp.log1p(1 / temperature)
+    kept = jax.nn.sigmoid(lead / temperature - edge) + jax.nn.sigmoid(-lead / temperature - edge)
+    return 0.5 + lead * kept
 
 
 def margin(cut: Float[Array, "..."]) -> Float[Array, "..."]:

@@ -10,31 +10,32 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 from jax import lax
-from jax.typing import ArrayLike
-from jaxtyping import Array, Float, Int
+from jaxtyping import Array, Bool, Int
 
-from jaxrank.criteria.tournament import Table, as_table, rounding
+from jaxrank.criteria.padding import presence
+from jaxrank.criteria.tournament import Table, TableLike, as_table, rounding
 from jaxrank.solvers.arrays import matmul
 from jaxrank.solvers.derivatives import Vector
 
 
 @jax.jit
-def tiers(table: Float[ArrayLike, "n n"]) -> Int[Array, " n"]:
+def tiers(table: TableLike) -> Int[Array, " n"]:
     """Number the items' tiers from 1, so that each tier dominates all those after it.
 
     Example:
         >>> tiers(jnp.array([[0.5, 0.0, 0.6], [1.0, 0.5, 1.0], [0.4, 0.0, 0.5]])).tolist()
         [2, 1, 2]
     """
-    table = as_table(table)
+    table, present = as_table(table), presence(table)
     dominates = (jnp.finfo(table.dtype).eps >= table.T) & (abs(table - 1) <= rounding(table.dtype))
+    dominates |= ~present[None, :]
     # An item of a higher tier has the larger row sum. A tier ends at a place in that order when
     # nobody up to it fails to dominate somebody after it.
-    order = jnp.argsort(-table.sum(1))
+    order = jnp.argsort(jnp.where(present, -table.sum(1), 1))
     place = jnp.argsort(order)
     furthest_rival = jnp.where(dominates, 0, place[None, :]).max(1)
     ends = (lax.cummax(furthest_rival[order]) == jnp.arange(len(table))).astype(jnp.int32)
-    return (1 + jnp.cumsum(ends, dtype=jnp.int32) - ends)[place]
+    return jnp.where(present, (1 + jnp.cumsum(ends, dtype=jnp.int32) - ends)[place], 1)
 
 
 class Tiered(NamedTuple):
@@ -48,8 +49,11 @@ class Tiered(NamedTuple):
     tier: Int[Array, " n"]  # from 0
 
     @classmethod
-    def of(cls, table: Table, tier: Int[Array, " n"]) -> "Tiered":
-        return cls(jnp.where(tier[:, None] == tier[None, :], table, 0), tier)
+    def of(cls, table: Table, tier: Int[Array, " n"], present: Bool[Array, " n"]) -> "Tiered":
+        # Absent items make a last tier with an empty block, so no weight is left for them.
+        tier = jnp.where(present, tier, tier.max(where=present, initial=0) + 1)
+        together = (tier[:, None] == tier[None, :]) & present[:, None]
+        return cls(jnp.where(together, table, 0), tier)
 
     @property
     def start(self) -> Vector:

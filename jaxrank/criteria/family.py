@@ -6,9 +6,10 @@ from jax import lax
 from jax.typing import ArrayLike
 from jaxtyping import Array, Float
 
-from jaxrank.criteria.cuts import flattened, margin, pairs, sorted_with
-from jaxrank.criteria.power import complementary, finish
-from jaxrank.criteria.tournament import Table, as_table
+from jaxrank.criteria.cuts import flattened, margin, pairs, softly_flattened, sorted_with
+from jaxrank.criteria.padding import presence
+from jaxrank.criteria.power import Present, complementary, finish, ratios
+from jaxrank.criteria.tournament import Table, TableLike, as_table
 from jaxrank.solvers.arrays import matmul, non_negative
 from jaxrank.solvers.derivatives import detached
 from jaxrank.solvers.lanczos import perron_pair
@@ -21,40 +22,52 @@ _STRIDE = 256  # contests corrected at a time
 
 @jax.jit
 def drape(
-    table: Float[ArrayLike, "n n"],
+    table: TableLike,
     cuts: Float[ArrayLike, " cuts"],
     *,
+    temperature: ArrayLike | None = None,
     tolerance: ArrayLike | None = None,
     max_steps: ArrayLike = 1000,
 ) -> Solution:
     """Give ``pwr`` at each threshold ``t``, once every entry in ``[1 - t, t]`` has become ½.
 
     ``scores`` has a row per threshold. The status, steps and residual are the worst row's.
+    A ``temperature``, in the units of the table, turns each contest into a draw gradually, which
+    gives the scores a gradient with respect to ``cuts``.
 
     Example:
         >>> table = jnp.array([[0.5, 0.8], [0.2, 0.5]])
         >>> drape(table, jnp.array([0.5, 0.8])).scores.round(2).tolist()
         [[1.47, 0.68], [1.0, 1.0]]
     """
-    table = as_table(table)
+    table, present = as_table(table), presence(table)
     cuts = jnp.asarray(cuts, table.dtype)
     if cuts.ndim != 1 or not cuts.size:
         raise ValueError(f"cuts must be a vector of thresholds, not empty; got {cuts.shape}.")
     in_range = jnp.all((cuts >= 0.5) & (cuts <= 1))
+    if temperature is not None:
+        temperature = jnp.asarray(temperature, table.dtype)
+        in_range &= temperature > 0
     status = first_failure((non_negative(table) & in_range, Status.INVALID_INPUT))
     stop = Stop.of(table.dtype, tolerance, max_steps).unless(status == Status.OK)
 
     @jax.checkpoint
     def at(threshold: tuple[Array, Run]) -> Run:
         cut, first_try = threshold
-        return finish(lambda: flattened(table, cut), first_try, stop)
+        return finish(lambda: flattened(table, cut), present, first_try, stop)
 
-    runs = lax.map(at, (cuts, detached(lambda: _first_tries(table, cuts, stop))))
+    if temperature is None:
+        runs = lax.map(at, (cuts, detached(lambda: _first_tries(table, present, cuts, stop))))
+    else:
+        softly = jax.checkpoint(
+            lambda cut: ratios(softly_flattened(table, cut, temperature), present, stop)
+        )
+        runs = lax.map(softly, cuts)
     worst = Run(runs.value, runs.steps.max(), runs.error.max())
     return Solution.reached(runs.value, worst, stop, status)
 
 
-def _first_tries(table: Table, cuts: Float[Array, " cuts"], stop: Stop) -> Run:
+def _first_tries(table: Table, present: Present, cuts: Float[Array, " cuts"], stop: Stop) -> Run:
     """Seek the Perron vectors at every threshold.
 
     Neighbouring thresholds differ in few contests. A block of them shares the dense product with
@@ -83,7 +96,8 @@ def _first_tries(table: Table, cuts: Float[Array, " cuts"], stop: Stop) -> Run:
             strides = -((drawn[0] - drawn[-1]) // _STRIDE)
             return lax.fori_loop(jnp.int32(0), strides, take_back, matmul(shared, q))
 
-        run = perron_pair(product, (n, margins.size), table.dtype, stop)
+        ones = jnp.broadcast_to(present[:, None].astype(table.dtype), (n, margins.size))
+        run = perron_pair(product, ones, stop)
         return Run(jnp.moveaxis(run.value, -1, 0), jnp.full(margins.size, run.steps), run.error)
 
     order = jnp.argsort(cuts)

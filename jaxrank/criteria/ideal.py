@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
-from jaxrank.criteria.normalisation import normalised
+from jaxrank.criteria.normalisation import highest, lowest, normalised
 from jaxrank.criteria.problem import Directions, Matrix, Problem, Weights
 from jaxrank.solvers.arrays import matmul, ratio, root
 from jaxrank.solvers.solution import Solution
@@ -30,8 +30,8 @@ def topsis(
     """
     problem = Problem.of(matrix, weights, minimize)
     values = normalised(problem, normalization)
-    gained = distance(values - values.min(0, keepdims=True), problem.weights)
-    missing = distance(values.max(0, keepdims=True) - values, problem.weights)
+    gained = distance(values - lowest(values), problem.weights)
+    missing = distance(highest(values) - values, problem.weights)
     return problem.solution(ratio(gained, gained + missing, 0.5), jnp.isfinite(values).all())
 
 

@@ -7,8 +7,10 @@ from jaxtyping import Array, Float
 
 from jaxrank.criteria.problem import Problem
 from jaxrank.solvers.arrays import ratio, root
+from jaxrank.solvers.derivatives import same_as
 
 Columns = Float[Array, "items criteria"]
+Size = Callable[[Problem, Columns], Float[Array, " criteria"]]
 
 
 def minmax(problem: Problem) -> Columns:
@@ -18,17 +20,33 @@ def minmax(problem: Problem) -> Columns:
     return ratio(gains - low, high - low, 1)
 
 
-def _divided_by(size: Callable[[Columns], Array]) -> Callable[[Problem], Columns]:
+def highest(values: Float[Array, "..."], axis: int = 0) -> Float[Array, "..."]:
+    """Take the maximum of computed values of about unit size, keeping the axis.
+
+    The derivative of ``max`` looks for entries equal to it. XLA may compute them twice, rounded
+    differently, and then none is equal and the derivative is NaN. This allows for the rounding.
+    """
+    top = values.max(axis, keepdims=True)
+    near = values >= top - 4 * jnp.finfo(values.dtype).eps
+    return same_as(top, values.mean(axis, keepdims=True, where=near))
+
+
+def lowest(values: Float[Array, "..."]) -> Float[Array, "..."]:
+    """Take the minimum over the items, as ``highest`` takes the maximum."""
+    return -highest(-values)
+
+
+def _divided_by(size: Size) -> Callable[[Problem], Columns]:
     """Divide by a column's size, and take a criterion to minimise from 1."""
 
     def normalise(problem: Problem) -> Columns:
-        scaled = ratio(problem.matrix, size(problem.matrix)[None, :])
+        scaled = ratio(problem.matrix, size(problem, problem.matrix)[None, :])
         return jnp.where(problem.minimize[None, :], 1 - scaled, scaled)
 
     return normalise
 
 
-def _inverted_and_divided_by(size: Callable[[Columns], Array]) -> Callable[[Problem], Columns]:
+def _inverted_and_divided_by(size: Size) -> Callable[[Problem], Columns]:
     """Take the reciprocal of a criterion to minimise, which must be positive, and then divide."""
 
     def normalise(problem: Problem) -> Columns:
@@ -36,17 +54,17 @@ def _inverted_and_divided_by(size: Callable[[Columns], Array]) -> Callable[[Prob
         reciprocal = jnp.where(matrix > 0, ratio(1, matrix), jnp.nan)
         gains = jnp.where(problem.minimize[None, :], reciprocal, matrix)
         gains = jnp.where(jnp.all(matrix == 0, 0, keepdims=True), 1, gains)
-        return ratio(gains, size(gains)[None, :])
+        return ratio(gains, size(problem, gains)[None, :])
 
     return normalise
 
 
 NORMALIZATIONS: dict[str, Callable[[Problem], Columns]] = {
-    "vector": _divided_by(lambda matrix: root(jnp.sum(matrix**2, 0))),
+    "vector": _divided_by(lambda problem, values: root(problem.total(values**2))),
     "minmax": minmax,
-    "max": _divided_by(lambda matrix: jnp.abs(matrix).max(0)),
-    "linear": _inverted_and_divided_by(lambda matrix: jnp.abs(matrix).max(0)),
-    "sum": _inverted_and_divided_by(lambda matrix: jnp.abs(matrix).sum(0)),
+    "max": _divided_by(lambda _, values: jnp.abs(values).max(0)),
+    "linear": _inverted_and_divided_by(lambda _, values: jnp.abs(values).max(0)),
+    "sum": _inverted_and_divided_by(lambda problem, values: problem.total(jnp.abs(values))),
 }
 
 

@@ -5,7 +5,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float
 
 from jaxrank.criteria.normalisation import minmax
-from jaxrank.criteria.problem import Directions, Matrix, Problem, standardised
+from jaxrank.criteria.problem import Directions, Matrix, Problem
 from jaxrank.solvers.arrays import matmul, non_negative, ratio
 
 
@@ -19,9 +19,10 @@ def entropy_weights(matrix: Matrix) -> Float[Array, " criteria"]:
         >>> entropy_weights(jnp.array([[1.0, 5.0], [3.0, 5.0]])).tolist()
         [1.0, 0.0]
     """
-    matrix = Problem.unweighted(matrix).matrix
-    relative = ratio(matrix, matrix.mean(0, keepdims=True), 1)
-    unevenness = jnp.sum(relative * jnp.log(jnp.where(relative > 0, relative, 1)), 0)
+    problem = Problem.unweighted(matrix)
+    matrix = problem.matrix
+    relative = ratio(matrix, problem.total(matrix)[None, :] / problem.count, 1)
+    unevenness = problem.total(relative * jnp.log(jnp.where(relative > 0, relative, 1)))
     constant = jnp.all(matrix == matrix[:1], 0)
     return _shares(jnp.where(constant, 0, jnp.maximum(unevenness, 0)), non_negative(matrix))
 
@@ -36,11 +37,11 @@ def critic_weights(matrix: Matrix, *, minimize: Directions = None) -> Float[Arra
     """
     problem = Problem.unweighted(matrix, minimize)
     values = minmax(problem)
-    z = standardised(values)
+    z = jnp.where(problem.present[:, None], problem.standardised(values), 0)
     varies = jnp.any(z != 0, 0)
-    conflict = jnp.where(varies[None, :], 1 - matmul(z.T, z) / len(z), 0).sum(1)
+    conflict = jnp.where(varies[None, :], 1 - matmul(z.T, z) / problem.count, 0).sum(1)
     conflict = jnp.where(conflict > 64 * jnp.finfo(z.dtype).eps * conflict.size, conflict, 0)
-    return _shares(jnp.mean(values * z, 0) * conflict, problem.valid)
+    return _shares(problem.total(values * z) * conflict, problem.valid)
 
 
 def _shares(amounts: Float[Array, " k"], valid: Array) -> Float[Array, " k"]:

@@ -9,7 +9,7 @@ import jax.numpy as jnp
 from jax.typing import ArrayLike
 from jaxtyping import Array
 
-from jaxrank.criteria.problem import Directions, Matrix, Problem, Weights, by_row, spread
+from jaxrank.criteria.problem import Directions, Matrix, Problem, Weights, by_row
 from jaxrank.solvers.arrays import matmul, non_negative, ratio
 from jaxrank.solvers.solution import Solution
 
@@ -103,15 +103,15 @@ def promethee2(
         temperature = jnp.asarray(temperature, gains.dtype)
         valid &= temperature > 0
     slack = 4 * jnp.finfo(gains.dtype).eps * jnp.abs(gains).max(0)
-    shape = _Shape(q[None], p[None], s[None], slack[None], temperature, spread(gains)[None])
+    shape = _Shape(q[None], p[None], s[None], slack[None], temperature, problem.spread(gains)[None])
 
     def flows(item: Array) -> Array:
         gaps = item[None, :] - gains
         net = jnp.zeros_like(item)
         for kind in sorted(set(kinds)):
             prefer = PREFERENCES[kind][1]
-            flow = jnp.sum(prefer(gaps, shape) - prefer(-gaps, shape), 0)
+            flow = problem.total(prefer(gaps, shape) - prefer(-gaps, shape))
             net = jnp.where(jnp.array([each == kind for each in kinds]), flow, net)
-        return net / max(len(gains) - 1, 1)
+        return net / jnp.maximum(problem.count - 1, 1)
 
     return problem.solution(matmul(by_row(flows, gains), problem.weights), valid)

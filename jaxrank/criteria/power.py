@@ -9,7 +9,8 @@ from jax.typing import ArrayLike
 from jaxtyping import Array, Bool, Float
 
 from jaxrank.criteria.dominance import Tiered, tiers
-from jaxrank.criteria.tournament import Table, as_table, rounding
+from jaxrank.criteria.padding import Padded, presence
+from jaxrank.criteria.tournament import Table, TableLike, as_table, rounding
 from jaxrank.solvers.arrays import largest, matmul, non_negative
 from jaxrank.solvers.contraction import as_fixed_point, find_fixed_point
 from jaxrank.solvers.derivatives import Vector, detached, same_as
@@ -19,11 +20,12 @@ from jaxrank.solvers.perron import held_non_negative
 from jaxrank.solvers.solution import Solution, Status, first_failure
 
 Pair = Float[Array, "2 n"]
+Present = Bool[Array, " n"]
 
 
 @jax.jit
 def pwr(
-    table: Float[ArrayLike, "n n"],
+    table: TableLike,
     *,
     tolerance: ArrayLike | None = None,
     max_steps: ArrayLike = 1000,
@@ -39,18 +41,24 @@ def pwr(
         >>> pwr(in_order).scores.round(2).tolist()
         [5.0, 1.0, 1.0, 0.2]
     """
-    table = as_table(table)
+    table, present = as_table(table), presence(table)
     status = first_failure((non_negative(table), Status.INVALID_INPUT))
     stop = Stop.of(table.dtype, tolerance, max_steps)
+    run = ratios(table, present, stop.unless(status == Status.OK))
+    return Solution.reached(run.value, run, stop, status)
+
+
+def ratios(table: Table, present: Present, stop: Stop) -> Run:
+    """Find the ratios of one table, with derivatives."""
 
     def first_try() -> Run:
-        run = perron_pair(
-            lambda q: matmul(table, q) - q.sum() / 2, (len(table),), table.dtype, stop
-        )
+        def skew(q: Vector) -> Vector:
+            return jnp.where(present, matmul(table, q) - q.sum() / 2, 0)
+
+        run = perron_pair(skew, present.astype(table.dtype), stop)
         return run._replace(error=jnp.where(complementary(table), run.error, jnp.inf))
 
-    run = finish(lambda: table, detached(first_try), stop.unless(status == Status.OK))
-    return Solution.reached(run.value, run, stop, status)
+    return finish(lambda: table, present, detached(first_try), stop)
 
 
 def complementary(table: Table) -> Bool[Array, ""]:
@@ -58,7 +66,7 @@ def complementary(table: Table) -> Bool[Array, ""]:
     return largest(table + table.T - 1) <= rounding(table.dtype)
 
 
-def finish(table: Callable[[], Table], first_try: Run, stop: Stop) -> Run:
+def finish(table: Callable[[], Table], present: Present, first_try: Run, stop: Stop) -> Run:
     """Go from a try at both Perron vectors to the ratio, with derivatives.
 
     The table is built only where the try failed or a derivative is taken.
@@ -67,30 +75,33 @@ def finish(table: Callable[[], Table], first_try: Run, stop: Stop) -> Run:
     failed = ~first_try.converged(stop)
 
     def tier_by_tier() -> tuple[Run, Array, Pair]:
-        tier = tiers(table()) - 1
+        tier = tiers(Padded(table(), present)) - 1
 
         def one_side(side: Tiered) -> tuple[Run, Vector]:
             run = held_non_negative(find_fixed_point(side.update, side.start, stop))
             return run._replace(value=side.vector(run.value)), run.value
 
-        runs, shares = lax.map(one_side, _sides(table(), tier))
+        runs, shares = lax.map(one_side, _sides(table(), tier, present))
         return Run(runs.value, runs.steps.max(), runs.error.max()), tier, shares
 
     def solve() -> tuple[Run, Array, Pair]:
-        shares = first_try.value / first_try.value.sum(1, keepdims=True)
-        one_tier = jnp.zeros(n, jnp.int32)
-        return rarely(failed, tier_by_tier, (first_try._replace(value=shares), one_tier, shares))
+        vectors = first_try.value / first_try.value.sum(1, keepdims=True)
+        spare = 1 / jnp.maximum(jnp.sum(~present, dtype=vectors.dtype), 1)
+        shares, one_tier = jnp.where(present[None, :], vectors, spare), jnp.zeros(n, jnp.int32)
+        return rarely(failed, tier_by_tier, (first_try._replace(value=vectors), one_tier, shares))
 
     run, tier, shares = detached(solve)
 
     def differentiable(side: Tiered, shares: Vector) -> Vector:
         return side.vector(as_fixed_point(side.update, shares, stop))
 
-    vectors = same_as(run.value, jax.vmap(differentiable)(_sides(table(), tier), shares))
-    power, weakness = 1 / n + vectors / jnp.linalg.norm(vectors, axis=1, keepdims=True)
+    vectors = same_as(run.value, jax.vmap(differentiable)(_sides(table(), tier, present), shares))
+    alpha = 1 / present.sum(dtype=vectors.dtype)
+    power, weakness = alpha + vectors / jnp.linalg.norm(vectors, axis=1, keepdims=True)
     return run._replace(value=power / weakness)
 
 
-def _sides(table: Table, tier: Array) -> Tiered:
+def _sides(table: Table, tier: Array, present: Present) -> Tiered:
     """Stack the problems of the power and of the weakness."""
-    return jax.vmap(Tiered.of)(jnp.stack([table, table.T]), jnp.stack([tier, tier.max() - tier]))
+    tables, orders = jnp.stack([table, table.T]), jnp.stack([tier, tier.max() - tier])
+    return jax.vmap(Tiered.of, (0, 0, None))(tables, orders, present)

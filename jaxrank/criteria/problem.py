@@ -9,10 +9,11 @@ from jax import lax
 from jax.typing import ArrayLike
 from jaxtyping import Array, Bool, Float
 
+from jaxrank.criteria.padding import Padded, presence
 from jaxrank.solvers.arrays import as_floats, non_negative, one_each, root
 from jaxrank.solvers.solution import Solution, Status, first_failure
 
-Matrix = Float[ArrayLike, "items criteria"]
+Matrix = Float[ArrayLike, "items criteria"] | Padded
 Weights = Float[ArrayLike, " criteria"]
 Directions = Bool[ArrayLike, " criteria"] | None
 
@@ -20,16 +21,21 @@ _AT_ONCE = 2**22  # the most comparisons to hold in memory, over pairs and crite
 
 
 class Problem(NamedTuple):
-    """Items by criteria, with weights that sum to 1."""
+    """Items by criteria, with weights that sum to 1.
+
+    An absent item repeats the first, so only sums over the items must leave it out: use ``total``.
+    """
 
     matrix: Float[Array, "items criteria"]
     weights: Float[Array, " criteria"]
     minimize: Bool[Array, " criteria"]
+    present: Bool[Array, " items"]
     valid: Bool[Array, ""]
 
     @classmethod
     def of(cls, matrix: Matrix, weights: Weights, minimize: Directions = None) -> Self:
-        matrix, weights = as_floats(matrix, weights)
+        present = presence(matrix)
+        matrix, weights = as_floats(_cells(matrix), weights)
         if matrix.ndim != 2 or not matrix.size:
             raise ValueError(f"matrix must be items by criteria, not empty; got {matrix.shape}.")
         k = matrix.shape[1]
@@ -37,17 +43,39 @@ class Problem(NamedTuple):
             raise ValueError(f"weights must have shape ({k},), not {weights.shape}.")
         minimize = one_each(False if minimize is None else minimize, k, bool, "minimize")
         valid = jnp.isfinite(matrix).all() & non_negative(weights) & (weights.sum() > 0)
-        return cls(matrix, weights / weights.sum(), minimize, valid)
+        return cls(matrix, weights / weights.sum(), minimize, present, valid)
 
     @classmethod
     def unweighted(cls, matrix: Matrix, minimize: Directions = None) -> Self:
-        (matrix,) = as_floats(matrix)
-        return cls.of(matrix, jnp.ones(matrix.shape[-1:], matrix.dtype), minimize)
+        cells = _cells(matrix)
+        return cls.of(matrix, jnp.ones(cells.shape[-1:], cells.dtype), minimize)
 
     @property
     def gains(self) -> Float[Array, "items criteria"]:
         """The matrix, signed so that more is better in every column."""
         return jnp.where(self.minimize[None, :], -self.matrix, self.matrix)
+
+    @property
+    def count(self) -> Float[Array, ""]:
+        """The number of items."""
+        return self.present.sum(dtype=self.matrix.dtype)
+
+    def total(self, values: Float[Array, "items *columns"]) -> Float[Array, "*columns"]:
+        """Sum over the items."""
+        return values.sum(0, where=lax.broadcast_in_dim(self.present, values.shape, (0,)))
+
+    def spread(self, values: Float[Array, "items k"]) -> Float[Array, " k"]:
+        """Give each column's standard deviation, or 1 if it is constant."""
+        deviation = root(self.total(self._centred(values) ** 2) / self.count)
+        return jnp.where(deviation == 0, 1, deviation)
+
+    def standardised(self, values: Float[Array, "items k"]) -> Float[Array, "items k"]:
+        """Give each column mean 0 and standard deviation 1, or all zeros if it is constant."""
+        return self._centred(values) / self.spread(values)[None, :]
+
+    def _centred(self, values: Float[Array, "items k"]) -> Float[Array, "items k"]:
+        shifted = values - values[:1]  # exactly 0 in a constant column, which a mean may not leave
+        return shifted - self.total(shifted)[None, :] / self.count
 
     def each(self, value: ArrayLike, name: str) -> Float[Array, " criteria"]:
         """Take an option given for all criteria or for each."""
@@ -58,20 +86,11 @@ class Problem(NamedTuple):
         return Solution.of(scores, first_failure((self.valid & valid, Status.INVALID_INPUT)))
 
 
-def spread(matrix: Float[Array, "items criteria"]) -> Float[Array, " criteria"]:
-    """Give each column's standard deviation, or 1 if it is constant."""
-    deviation = root(jnp.mean(_centred(matrix) ** 2, 0))
-    return jnp.where(deviation == 0, 1, deviation)
-
-
-def standardised(matrix: Float[Array, "items criteria"]) -> Float[Array, "items criteria"]:
-    """Give each column mean 0 and standard deviation 1, or all zeros if it is constant."""
-    return _centred(matrix) / spread(matrix)[None, :]
-
-
-def _centred(matrix: Float[Array, "items criteria"]) -> Float[Array, "items criteria"]:
-    shifted = matrix - matrix[:1]  # exactly 0 in a constant column, which a mean may not leave
-    return shifted - shifted.mean(0, keepdims=True)
+def _cells(matrix: Matrix) -> Float[Array, "items criteria"]:
+    if not isinstance(matrix, Padded):
+        return as_floats(matrix)[0]
+    (values,) = as_floats(matrix.values)
+    return jnp.where(presence(matrix)[:, None], values, values[:1])
 
 
 def by_row(compare: Callable[[Array], Array], matrix: Float[Array, "items criteria"]) -> Array:

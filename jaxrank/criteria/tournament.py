@@ -5,10 +5,12 @@ import jax.numpy as jnp
 from jax.typing import ArrayLike, DTypeLike
 from jaxtyping import Array, Float
 
-from jaxrank.criteria.problem import Directions, Matrix, Problem, Weights, by_row, standardised
+from jaxrank.criteria.padding import Padded, presence
+from jaxrank.criteria.problem import Directions, Matrix, Problem, Weights, by_row
 from jaxrank.solvers.arrays import as_floats, matmul
 
 Table = Float[Array, "n n"]
+TableLike = Float[ArrayLike, "n n"] | Padded
 
 
 @jax.jit
@@ -38,7 +40,7 @@ def tournament_table(
     values, valid = problem.gains, problem.valid
     if temperature is not None:
         temperature = jnp.asarray(temperature, values.dtype)
-        values, valid = standardised(values) / temperature, valid & (temperature > 0)
+        values, valid = problem.standardised(values) / temperature, valid & (temperature > 0)
     weights = problem.weights * jnp.where(valid, 1, jnp.nan).astype(values.dtype)
 
     def row(item: Float[Array, " k"]) -> Float[Array, " n"]:
@@ -49,8 +51,11 @@ def tournament_table(
     return by_row(row, values)
 
 
-def as_table(table: ArrayLike) -> Table:
-    """Check the shape of a tournament table."""
+def as_table(table: TableLike) -> Table:
+    """Check the shape of a tournament table. An absent item draws every contest."""
+    if isinstance(table, Padded):
+        present = presence(table)
+        return jnp.where(present[:, None] & present[None, :], as_table(table.values), 0.5)
     (table,) = as_floats(table)
     if table.ndim != 2 or table.shape[0] != table.shape[1] or not table.size:
         raise ValueError(f"A tournament table must be square and not empty; got {table.shape}.")

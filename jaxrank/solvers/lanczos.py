@@ -13,7 +13,6 @@ from collections.abc import Callable
 
 import jax.numpy as jnp
 from jax import lax
-from jax.typing import DTypeLike
 from jaxtyping import Array, Float
 
 from jaxrank.solvers.arrays import ratio
@@ -24,15 +23,14 @@ _DEPTH = 20
 Vectors = Float[Array, "n *tables"]
 
 
-def perron_pair(
-    skew: Callable[[Vectors], Vectors], shape: tuple[int, ...], dtype: DTypeLike, stop: Stop
-) -> Run:
+def perron_pair(skew: Callable[[Vectors], Vectors], ones: Vectors, stop: Stop) -> Run:
     """Find the right and left Perron vectors, stacked, of one table or of several side by side.
 
-    There is an error for each table. It is large where the eigenvalue is repeated or nearly so,
-    and such tables need another solver. There are no derivatives.
+    ``ones`` is 1 for each item and 0 for padding. There is an error for each table. It is large
+    where the eigenvalue is repeated or nearly so, and such tables need another solver. There are
+    no derivatives.
     """
-    n, tables = shape[0], shape[1:]
+    n, tables, dtype = ones.sum(0), ones.shape[1:], ones.dtype
     eps = float(jnp.finfo(dtype).eps)
 
     def step(state: tuple[Array, ...], k: Array) -> tuple[tuple[Array, ...], Array]:
@@ -49,10 +47,10 @@ def perron_pair(
         radius = jnp.clip(radius - excess / jnp.maximum(overlap, 0.01), radius / 2, n / 2)
         return (basis, betas, beta[None] * q, new, radius), error
 
-    constant = jnp.full(shape, n**-0.5, dtype)
-    basis = jnp.zeros((_DEPTH + 1, *shape), dtype).at[0].set(constant)
-    betas, radius = jnp.zeros((_DEPTH, *tables), dtype), jnp.full(tables, n / 2, dtype)
-    start = (basis, betas, jnp.zeros_like(constant), constant, radius)
+    constant = ones * lax.rsqrt(n)[None]
+    basis = jnp.zeros((_DEPTH + 1, *ones.shape), dtype).at[0].set(constant)
+    betas = jnp.zeros((_DEPTH, *tables), dtype)
+    start = (basis, betas, jnp.zeros_like(constant), constant, n / 2)
     run = iterate(step, start, stop.after(_DEPTH), error=jnp.full(tables, jnp.inf), lockstep=True)
 
     basis, betas, _, _, radius = run.value
@@ -62,7 +60,7 @@ def perron_pair(
     return Run(vectors, run.steps, jnp.maximum(run.error, -vectors.min((0, 1))))
 
 
-def _fraction(betas: Array, radius: Array, k: Array) -> tuple[Array, Array, Array]:
+def _fraction(betas: Array, radius: Array, k: Array) -> tuple[Array, ...]:
     """Give ``β[0] c[1]``, the product of the two vectors, and ``c[k + 1]``, where ``c[0] = 1``."""
 
     def rise(
@@ -77,7 +75,7 @@ def _fraction(betas: Array, radius: Array, k: Array) -> tuple[Array, Array, Arra
     return lax.scan(rise, (0 * one, one, one), levels, reverse=True, unroll=True)[0]
 
 
-def _combine(basis: Array, betas: Array, radius: Array) -> tuple[Array, Array]:
+def _combine(basis: Array, betas: Array, radius: Array) -> tuple[Array, ...]:
     """Sum the even and the odd terms of ``c[k] q[k]``, by Horner's rule."""
 
     def rise(

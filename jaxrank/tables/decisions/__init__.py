@@ -1,0 +1,1 @@
+"""The ``decide`` verb: from a table of items by criteria to a ranking."""

@@ -1,0 +1,23 @@
+"""The sizes past which ``decide`` refuses, or takes a subset and says so."""
+
+from jaxrank.errors import InputError
+
+ITEMS = 1_000_000
+CRITERIA = 1_000
+CELLS = 50_000_000
+PAIRED_ITEMS = 5_000  # wherever an array of items by items is held
+OUTRANKED_ITEMS = 50_000  # PROMETHEE compares every pair, but holds few at a time
+SCHEMES = 1_000_000_000
+GRID_CELLS = 20_000_000  # schemes times criteria: a grid is held whole
+
+FAMILY_TABLES = 100_000
+FAMILY_CELLS = 2_000_000_000  # tables times items squared
+FAMILY_SCHEMES = 1_000
+INTERVAL_SCORES = 20_000_000  # draws times items
+THOROUGH_WORK = 5_000_000  # operations in a refit, up to which an explanation searches finely
+
+
+def check(size: int, limit: int, what: str, remedy: str) -> None:
+    """Refuse a size that is over its limit."""
+    if size > limit:
+        raise InputError(f"{size:,} {what} are over the limit of {limit:,}.\n{remedy}")
