@@ -46,6 +46,12 @@ def find_data(name: str) -> Path | None:
     return None
 
 
+def require(holds: bool, demand: str) -> None:
+    """Refuse a ``Config`` whose values are out of range."""
+    if not holds:
+        raise InputError(demand)
+
+
 def _build(config: Any, settings: dict[str, Any]) -> Any:
     kinds = typing.get_type_hints(config)
     for key in settings:
