@@ -131,7 +131,8 @@ class Panel(NamedTuple):
         dirichlet += remainders[-1] - (self.asked * remainders[:-1]).sum()
 
         own = log_weights + departures
-        inverse_total = (self.asked * jnp.exp(-own)).sum(axis=1) / jnp.exp(-self.rough).sum(axis=1)
+        inverse_total = (self.asked * jnp.exp(-own)).sum(axis=1)
+        inverse_total /= (self.asked * jnp.exp(-self.rough)).sum(axis=1)
         likelihood = ((worst - best) * (own - self.rough)).sum(axis=1)
         likelihood -= worst.sum(axis=1) * log_total + best.sum(axis=1) * jnp.log(inverse_total)
         return prior + (self.present * (dirichlet + likelihood)).sum()

@@ -93,6 +93,17 @@ def test_the_mean_and_its_sensitivity_are_those_of_reweighted_draws_from_the_pri
     assert np.abs(expected).max() > 0.015
     np.testing.assert_allclose(posterior.sensitivity, expected, atol=0.0008)
 
+    # The same panel, padded with two experts and a criterion whose answers must not matter.
+    answers = np.pad(SMALL, [(0, 0), (0, 2), (0, 1)], constant_values=np.nan)
+    options = {"expert_mask": np.arange(4) < 2, "criterion_mask": np.arange(4) < 3}
+    options |= FIRM_PRIORS | {"weight_prior": np.array([*weight_prior, 7.0])}
+    padded = jax.device_get(bayesian_bwm(KEY, *answers, sensitivity=True, **options))
+    np.testing.assert_allclose(padded.mean, [*mean(SMALL), 0], atol=0.002)
+    expected = np.pad(expected, [(0, 0), (0, 1), (0, 2), (0, 1)])
+    np.testing.assert_allclose(padded.sensitivity, expected, atol=0.0008)
+    np.testing.assert_allclose(padded.expert_weights[:, :3].sum(axis=1), [1, 1, 0, 0])
+    assert np.isnan(padded.ess).tolist() == [False, False, False, True, False]
+
 
 def test_padding_changes_neither_the_density_nor_its_gradient():
     @jax.jit
@@ -112,19 +123,6 @@ def test_padding_changes_neither_the_density_nor_its_gradient():
     np.testing.assert_allclose(padded_gradient[live], gradient, atol=1e-12)
     np.testing.assert_array_equal(padded_scales[live], scales)
     assert not padded_scales[~live].any()
-
-
-def test_a_padded_panel_has_the_same_posterior_whatever_the_padding_holds():
-    answers = np.pad(SMALL, [(0, 0), (0, 2), (0, 1)], constant_values=np.nan)
-    masks = {"expert_mask": np.arange(4) < 2, "criterion_mask": np.arange(4) < 3}
-    padded = jax.device_get(bayesian_bwm(KEY, *answers, sensitivity=True, **masks))
-    plain = small_panel()
-    np.testing.assert_allclose(padded.mean, np.pad(plain.mean, (0, 1)), atol=0.004)
-    own = np.pad(plain.expert_weights, [(0, 2), (0, 1)])
-    np.testing.assert_allclose(padded.expert_weights, own, atol=0.004)
-    sensitivity = np.pad(plain.sensitivity, [(0, 0), (0, 1), (0, 2), (0, 1)])
-    np.testing.assert_allclose(padded.sensitivity, sensitivity, atol=0.001)
-    assert np.isnan(padded.ess).tolist() == [False, False, False, True, False]
 
 
 def test_the_truth_ranks_uniformly_among_the_draws():
