@@ -46,6 +46,7 @@ def export(header, *more):
     [
         SURVEY,
         BY_CRITERION,
+        SURVEY.replace("Ann,others", "ANN,others"),
         "Our survey\n\n" + SURVEY.replace(",", ";").replace(";2", ";2,0"),
         SURVEY.replace("Ann,others_to_worst", ",Others-to-Worst").replace("expert", "Judge"),
         SURVEY.replace(",8", ",8 - very strongly to extremely").replace(",1", ",1 (equal)"),
@@ -82,6 +83,16 @@ def test_a_survey_tools_export_has_a_row_for_each_expert(save, header):
         'Left out for giving no answers: "Cy".',
         'Columns that hold no answers were not read: "Timestamp".',
     )
+
+
+def test_a_column_of_remarks_is_skipped_but_not_one_of_missing_answers(frame):
+    table = frame(*np.swapaxes(ANSWERS, 0, 1))
+    survey = read(table.assign(Remarks=["seen", "", "2025-03-04 09:12", ""]))
+    assert survey.answers.tolist() == ANSWERS
+    assert survey.notes == ('Columns that hold no answers were not read: "Remarks".',)
+    for cell in "", "n/a", "#REF!", "0":
+        with pytest.raises(InputError, match='expert "E1" for "D"'):
+            read(table.assign(D=cell))
 
 
 def test_a_unit_in_brackets_is_part_of_the_criterion(save):
@@ -132,6 +143,7 @@ def test_a_cell_that_is_empty_or_off_the_scale_is_refused_by_expert_and_criterio
         ("expert,vector,Price\nAnn,BO,1\nAnn,OW,1", "fewer than 2 criteria"),
         ("expert,vector,A,B\nAnn,BO,,\nAnn,OW,,", "has no answers"),
         ("vector,A>x,A>y,B>z,B>w\nBO,1,2,1,2\nOW,2,1,2,1", 'no best_to_others for "A"'),
+        ("vector,A,A>x,A>y,B>z\nBO,1,1,2,1\nOW,2,2,1,1", 'no best_to_others for "B"'),
         ("vector,A,B,A>x,B>x\nBO,1,2,1,1\nOW,2,1,1,1", 'more than one criterion is called "x"'),
         ("vector,A,A>x,A>x>y\nBO,1,1,1\nOW,1,1,1", "third level"),
     ],

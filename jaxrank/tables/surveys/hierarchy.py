@@ -108,10 +108,14 @@ def from_headers(source: str, headers: Iterable[str]) -> dict[str, Node]:
     """Read ``Cost > Price`` as a criterion within Cost, but a lone ``Uptime > 99%`` as a name."""
     split = {header: tuple(part.strip() for part in header.split(">", 1)) for header in headers}
     heads = Counter(parts[0].casefold() for parts in split.values())
-    nodes = {
-        header: parts if all(parts) and heads[parts[0].casefold()] > 1 else (header,)
-        for header, parts in split.items()
-    }
+    nested = max(heads.values(), default=0) > 1
+
+    def is_path(parts: tuple[str, ...]) -> bool:
+        return all(parts) and (
+            heads[parts[0].casefold()] > 1 or (nested and parts[-1][0].isalpha())
+        )
+
+    nodes = {header: parts if is_path(parts) else (header,) for header, parts in split.items()}
     below = {node for node in nodes.values() if len(node) > 1}
     for header, node in nodes.items():
         if ">" in node[-1] and (node[0], node[-1].partition(">")[0].strip()) in below:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from jaxrank.errors import listing
 from jaxrank.readers import Sheet
-from jaxrank.readers.cells import quoted
+from jaxrank.readers.cells import is_missing, quoted
+from jaxrank.readers.numbers import Reading, reading
 from jaxrank.tables.surveys import limits
 from jaxrank.tables.surveys.hierarchy import Node, from_headers
 
@@ -18,6 +19,7 @@ _VECTOR = re.compile(
     r"|^(?:(?P<bo>bo)|ow)(?![a-z])",
     re.IGNORECASE,
 )
+_WORDING = re.compile(r"(?<=^\d)[ .:=(–-]+[^\W\d_]{2}\D*$")
 _SEPARATORS = " _-–:.|/"
 _EXPERT = ("expert", "respondent", "name", "respondent id", "response id", "id", "email")
 
@@ -43,7 +45,13 @@ def answers_in(sheet: Sheet, owner: str | None) -> tuple[Iterator[Answer], list[
     """
     limits.check(sheet.name, len(sheet), limits.ANSWERS, "rows", "Weigh a sample of the experts.")
     if vector := sheet.find("vector"):
-        return _row_per_vector(sheet, vector, owner), []
+        first = sheet.columns[0] if sheet.columns[1:2] == (vector,) else None
+        expert = sheet.find("expert") or first
+        headers = [header for header in sheet.columns if header and header not in (expert, vector)]
+        limits.check_panel(sheet.name, len(sheet) // 2, len(headers))
+        remarks = [header for header in headers if _holds_remarks(sheet.text(header))]
+        criteria = [header for header in headers if header not in remarks]
+        return _row_per_vector(sheet, expert, vector, criteria, owner), remarks
     if sheet.find("criterion") and all(map(sheet.find, VECTORS)):
         return _row_per_criterion(sheet, owner), []
     questions = {header: found for header in sheet.columns if (found := _question(header))}
@@ -59,8 +67,9 @@ def answers_in(sheet: Sheet, owner: str | None) -> tuple[Iterator[Answer], list[
     return _row_per_expert(sheet, expert, questions, owner), [h for h in others if h != expert]
 
 
-def _row_per_vector(sheet: Sheet, vector: str, owner: str | None) -> Iterator[Answer]:
-    expert = sheet.find("expert") or (sheet.columns[0] if sheet.columns[1:2] == (vector,) else None)
+def _row_per_vector(
+    sheet: Sheet, expert: str | None, vector: str, headers: list[str], owner: str | None
+) -> Iterator[Answer]:
     experts = _experts(sheet, expert, owner)
     vectors = []
     for row, text in enumerate(sheet.text(vector)):
@@ -68,8 +77,6 @@ def _row_per_vector(sheet: Sheet, vector: str, owner: str | None) -> Iterator[An
             problem = f"{quoted(text)} is not a vector.\nExpected {' or '.join(VECTORS)}."
             raise sheet.error(problem, row=row, column=vector)
         vectors.append(_which(found))
-    headers = [header for header in sheet.columns if header and header not in (expert, vector)]
-    limits.check_panel(sheet.name, len(sheet) // 2, len(headers))
     nodes = from_headers(sheet.name, headers)
     for row, cells in enumerate(zip(*map(sheet.text, headers), strict=True)):
         for header, text in zip(headers, cells, strict=True):
@@ -113,6 +120,17 @@ def _experts(sheet: Sheet, column: str | None, owner: str | None) -> Sequence[st
     names = [""] * len(sheet) if column is None else sheet.text(column)
     names[0] = names[0] or owner or (sheet.path.stem if sheet.path else "expert")
     return list(accumulate(names, lambda above, name: name or above))
+
+
+def _holds_remarks(cells: list[str]) -> bool:
+    """Whether a column has text, and nothing that could be an answer, good or bad."""
+    texts = [text for text in set(cells) if not is_missing(text) and not text.startswith("#")]
+    return bool(texts) and not any(read_answer(text).by_mark for text in texts)
+
+
+def read_answer(text: str) -> Reading:
+    """Read a number. Survey tools export a choice as it was shown: "3 - moderately"."""
+    return reading(_WORDING.sub("", text))
 
 
 def _question(header: str) -> tuple[int, str] | None:

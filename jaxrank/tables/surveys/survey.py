@@ -1,8 +1,7 @@
 """A panel's answers, gathered from its files and checked."""
 
 import functools
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,15 +10,11 @@ from jaxtyping import Float
 from jaxrank.errors import InputError, listing
 from jaxrank.readers import Dialect, Sheet, Source, read
 from jaxrank.readers.cells import quoted
-from jaxrank.readers.numbers import reading
 from jaxrank.tables.surveys import limits
 from jaxrank.tables.surveys.hierarchy import Hierarchy, Node, spelled
-from jaxrank.tables.surveys.layouts import VECTORS, Answer, answers_in
+from jaxrank.tables.surveys.layouts import VECTORS, Answer, answers_in, read_answer
 
 LEAST, MOST = 1, 9
-
-# Survey tools export the choice as it was shown: "3 - moderately more important".
-_WORDING = re.compile(r"(?<=^\d)[ .:=(–-]+[^\W\d_]{2}\D*$")
 
 Questionnaire = dict[tuple[int, Node], Answer]
 
@@ -76,16 +71,11 @@ def _gather(name: str, answers: Iterable[Answer]) -> tuple[dict[str, Questionnai
     Each expert may return a copy of the whole form, so blank cells give way to filled ones.
     """
     panel: dict[str, Questionnaire] = {}
-    spellings: dict[str, str] = {}
-
-    @functools.cache
-    def as_first_spelled(node: Node) -> Node:
-        return tuple(spellings.setdefault(" ".join(n.casefold().split()), n) for n in node)
-
+    expert_name, node_name = _first_spelling(), _first_spelling()
     filled = 0
     for answer in answers:
-        questionnaire = panel.setdefault(answer.expert, {})
-        key = answer.vector, as_first_spelled(answer.node)
+        questionnaire = panel.setdefault(expert_name(answer.expert), {})
+        key = answer.vector, tuple(map(node_name, answer.node))
         earlier = questionnaire.get(key)
         if earlier is None or not earlier.text:
             questionnaire[key] = answer
@@ -102,6 +92,12 @@ def _gather(name: str, answers: Iterable[Answer]) -> tuple[dict[str, Questionnai
     for expert in silent:
         del panel[expert]
     return panel, silent
+
+
+def _first_spelling() -> Callable[[str], str]:
+    """Make a function that spells a name as it was first seen, in letter case and spacing."""
+    seen: dict[str, str] = {}
+    return functools.cache(lambda name: seen.setdefault(" ".join(name.casefold().split()), name))
 
 
 def _find(questionnaire: Questionnaire, vector: int, node: Node) -> Answer:
@@ -125,7 +121,7 @@ def _value(answer: Answer, decimal: str | None) -> float:
 @functools.lru_cache(256)
 def _on_scale(text: str, decimal: str | None) -> float | None:
     """Only one reading of ``1,234`` is on the scale, so no answer is ambiguous."""
-    by_mark, unit = reading(_WORDING.sub("", text))
+    by_mark, unit = read_answer(text)
     numbers = (number for mark, number in by_mark.items() if decimal in (None, mark) and not unit)
     return next((number for number in numbers if LEAST <= number <= MOST), None)
 
