@@ -25,7 +25,7 @@ def nearest_reversal(
 ) -> Weights | None:
     """Seek the nearest point of the simplex, in Euclidean distance, at which a pair changes order.
 
-    The answer has few decimals, so that it can be typed, and ``reverses`` has confirmed it.
+    ``reverses`` has confirmed the answer. It has few decimals, unless rounding undoes the change.
 
     Args:
         reverses: says, by an exact refit, under which schemes the order is reversed.
@@ -48,8 +48,8 @@ def nearest_reversal(
     away /= np.linalg.norm(away, axis=1, keepdims=True).clip(1e-300)
     steps = 10.0**-decimals * np.array([0, 1, 2, 4, 8, 32, 128])
     proposed = _rounded((ends + steps[:, None, None] * away).reshape(-1, k), decimals)
-    proposed = np.vstack([proposed, starts])
-    return next(iter(_nearest(proposed[reverses(proposed)], weights, 1)), None)
+    confirmed = proposed[reverses(proposed)]
+    return next(iter(_nearest(confirmed if len(confirmed) else starts, weights, 1)), None)
 
 
 def stable_ranges(

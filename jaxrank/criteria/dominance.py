@@ -55,17 +55,16 @@ class Tiered(NamedTuple):
         together = (tier[:, None] == tier[None, :]) & present[:, None]
         return cls(jnp.where(together, table, 0), tier)
 
-    @property
-    def start(self) -> Vector:
-        return 1 / self._sizes[self.tier]
+    def shares(self, values: Vector) -> Vector:
+        """Scale values to sum to 1 in each tier."""
+        return values / self._totals(values)[self.tier]
 
     def update(self, shares: Vector) -> Vector:
         """Take one step of power iteration in every tier."""
         image, radius, inflow = self._products(shares)
         # The skew part of a block has a norm below size/π. This shift outweighs it.
         shift = jnp.where(self.tier.any(), self._sizes**2 / (2 * jnp.pi**2 * radius), radius / 4)
-        new = image + inflow[self.tier] + shift[self.tier] * shares
-        return new / self._totals(new)[self.tier]
+        return self.shares(image + inflow[self.tier] + shift[self.tier] * shares)
 
     def vector(self, shares: Vector) -> Vector:
         """Weigh the tiers. Each keeps ``1 / (1 + θ)`` of what the higher ones left."""

@@ -8,15 +8,15 @@ from jax import lax
 from jax.typing import ArrayLike
 from jaxtyping import Array, Bool, Float
 
+from jaxrank.criteria.bracketing import bracketed_shares
 from jaxrank.criteria.dominance import Tiered, tiers
 from jaxrank.criteria.padding import Padded, presence
 from jaxrank.criteria.tournament import Table, TableLike, as_table, rounding
 from jaxrank.solvers.arrays import largest, matmul, non_negative
-from jaxrank.solvers.contraction import as_fixed_point, find_fixed_point
+from jaxrank.solvers.contraction import as_fixed_point
 from jaxrank.solvers.derivatives import Vector, detached, same_as
 from jaxrank.solvers.lanczos import perron_pair
 from jaxrank.solvers.loop import Run, Stop, rarely
-from jaxrank.solvers.perron import held_non_negative
 from jaxrank.solvers.solution import Solution, Status, first_failure
 
 Pair = Float[Array, "2 n"]
@@ -78,7 +78,7 @@ def finish(table: Callable[[], Table], present: Present, first_try: Run, stop: S
         tier = tiers(Padded(table(), present)) - 1
 
         def one_side(side: Tiered) -> tuple[Run, Vector]:
-            run = held_non_negative(find_fixed_point(side.update, side.start, stop))
+            run = bracketed_shares(side, stop)
             return run._replace(value=side.vector(run.value)), run.value
 
         runs, shares = lax.map(one_side, _sides(table(), tier, present))

@@ -152,3 +152,11 @@ def test_language_models_have_eight_thresholds(reference):
     assert len(scores) == 8
     qwen = frame.index.get_loc("Qwen/Qwen2-72B")
     np.testing.assert_allclose(scores[[0, -1], qwen], [27.0912, 20.8563], atol=5e-5)
+
+
+@pytest.mark.parametrize("noise", [1, 2, 4])
+def test_a_long_chain_has_its_true_eigenvalue(noise):
+    # Here eig is wrong: many false eigenvalues have a residual below rounding error.
+    matrix = np.arange(124)[:, None] + noise * np.random.default_rng(0).normal(size=(124, K))
+    table = plain_table(matrix, WEIGHTS)
+    np.testing.assert_allclose(pwr(table).scores, limit_pwr(table), rtol=1e-8)

@@ -133,7 +133,8 @@ def _member(model: Model, weights: np.ndarray, most: int) -> _Member:
     n, every = int(np.sum(model.present)), np.unique(np.asarray(every))
     cuts = every[even(every.size, most)]
     size = _BLOCK if n <= 128 or cuts.size <= _BLOCK else 8 * _BLOCK
-    blocks = np.pad(cuts, (0, -cuts.size % size), mode="edge").reshape(-1, size)
+    # At the threshold 1 every contest is a draw, which is the quickest table to solve.
+    blocks = np.pad(cuts, (0, -cuts.size % size), constant_values=1).reshape(-1, size)
     scores = [np.asarray(drape(table, block).scores) for block in track(blocks, "Thresholds")]
     scores = np.concatenate(scores)[: cuts.size, :n]
 

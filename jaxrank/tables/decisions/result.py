@@ -61,7 +61,8 @@ class Decision(Result):
             return answer
         wins = self.acceptability[1]
         over = f"{self.schemes['succeeded']:,} {self.schemes['kind']}"
-        return f"{answer} Over {over}, {wins.idxmax()} wins most often: {percent(wins.to_numpy().max())}."
+        share = percent(wins.to_numpy().max())
+        return f"{answer} Over {over}, {wins.idxmax()} wins most often: {share}."
 
     def explain(self, first: str, second: str) -> Explanation:
         """Say what moves the gap between two items, and which weights would reverse them."""

@@ -1,6 +1,5 @@
 """A decision table, with its labels and all that is known about its criteria."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -40,11 +39,22 @@ class DecisionTable:
         given = self.settings.get(name, {})
         return np.array([given.get(criterion, otherwise) for criterion in self.criteria])
 
-    def with_setting(self, name: str, value: float | Mapping[str, float] | None) -> Self:
+    def named(self, option: str, values: Any) -> dict[str, Any]:
+        """Take a mapping or a pandas series by criterion, or a list in the order of the columns."""
+        if hasattr(values, "items"):
+            return {str(name): value for name, value in values.items()}
+        if np.shape(values) != (len(self.criteria),):
+            raise InputError(
+                f"{option} has shape {np.shape(values)}.\n"
+                f"Give a number for each of {listing(self.criteria)}."
+            )
+        return dict(zip(self.criteria, values, strict=True))
+
+    def with_setting(self, name: str, value: Any) -> Self:
         """Override a number for every criterion, or for those that a mapping names."""
         if value is None:
             return self
-        given = dict.fromkeys(self.criteria, value) if isinstance(value, int | float) else value
+        given = self.named(name, [value] * len(self.criteria) if np.isscalar(value) else value)
         merged = dict(self.settings.get(name, {}))
         for criterion, number in given.items():
             if not np.isfinite(number):

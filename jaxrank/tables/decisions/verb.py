@@ -28,7 +28,7 @@ def decide(
     method: str | Sequence[str] | Callable[..., Any] = "drape",
     criteria: Source | None = None,
     minimize: Sequence[str] | None = None,
-    weights: str | Mapping[str, float] | None = None,
+    weights: str | Mapping[str, float] | Sequence[float] | None = None,
     survey: Source | Result | None = None,
     fit: str | None = None,
     schemes: int | np.ndarray | None = None,

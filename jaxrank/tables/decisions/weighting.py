@@ -1,6 +1,6 @@
 """The weights that a decision uses: stated, taken from the table, surveyed or fitted."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -29,16 +29,18 @@ class Weighting(NamedTuple):
     draws: np.ndarray | None = None
 
 
-def stated(table: DecisionTable, weights: str | Mapping[str, float] | None) -> Weighting:
+def stated(
+    table: DecisionTable, weights: str | Mapping[str, float] | Sequence[float] | None
+) -> Weighting:
     """Take the table's own weights, or others by name."""
     if weights is None:
         notes = [] if "weight" in table.settings else ["The criteria have equal weights."]
         return Weighting(_shares(table.setting("weight", 1.0)), notes)
     if isinstance(weights, str):
         return Weighting(_by_rule(table, weights), [f"These are the {weights} weights."])
-    names = list(weights.keys())
-    places = match(list(map(str, names)), table.criteria, "weights", table.left_out)
-    values = np.array([weights[names[place]] for place in places], float)
+    given = table.named("weights", weights)
+    places = match(list(given), table.criteria, "weights", table.left_out)
+    values = np.array(list(given.values()), float)[places]
     table.refuse_criteria(
         ~np.isfinite(values) | (values < 0),
         "the weight of {} is not usable.\nGive a number from 0 up.",
