@@ -21,3 +21,17 @@ def reference():
     if not folder or not Path(folder).is_dir():
         pytest.skip("JAXRANK_REFERENCE_DATA names no folder")
     return Path(folder).resolve()
+
+
+@pytest.fixture
+def compilations():
+    """A list that gains an entry whenever JAX compiles a program."""
+    seen = []
+
+    def listen(event, _duration, **details):
+        if event == "/jax/core/compile/backend_compile_duration":
+            seen.append(details)
+
+    jax.monitoring.register_event_duration_secs_listener(listen)
+    yield seen
+    jax.monitoring.unregister_event_duration_listener(listen)

@@ -15,7 +15,7 @@ def parameters(verb: Callable[..., Any]) -> list[inspect.Parameter]:
     helps, hints = _descriptions(verb), typing.get_type_hints(verb)
     source, *keywords = inspect.signature(verb).parameters.values()
     several = Sequence in map(typing.get_origin, _members(hints[source.name]))
-    argument = typer.Argument(metavar="FILE..." if several else "FILE", help=helps[source.name])
+    argument = typer.Argument(metavar="FILE", help=helps[source.name])
     result = [source.replace(annotation=Annotated[list[str] if several else str, argument])]
     for keyword in keywords:
         name, default = keyword.name, keyword.default

@@ -50,7 +50,8 @@ def read_outcomes(sheet: Sheet, column: str, sides: Sides) -> np.ndarray:
 
     meanings = np.array([meaning(text) for text in texts])
     outcome = meanings[codes]
-    if any(text.casefold() in folded for text in texts):
+    # A result of 1 or 0 is a share of the point, even where items are numbered.
+    if (names_winner or _UNKNOWN in meanings) and any(x.casefold() in folded for x in texts):
         by_name = _by_name(codes, texts, sides, folded)
         named = by_name != _UNKNOWN
         if (clash := named & (outcome != _UNKNOWN) & (outcome != by_name)).any():

@@ -81,10 +81,16 @@ def by_resampling(fitted: Fitted, ruler: Ruler, resamples: int, seed: int) -> Un
         lower=np.minimum(lower, scores),
         upper=np.maximum(upper, scores),
         shared_errors=wider.min() * shared[sound].std(0, ddof=1),
-        blocks=[Block(b, np.cov(draws[:, b].T)) for b in boards if 1 < b.size <= MOST_DENSE],
+        blocks=[_block(nodes, draws, scores) for nodes in boards if nodes.size <= MOST_DENSE],
         draws=draws,
         notes=(f"Left out {failed:,} resamples that had no answer.",) if failed else (),
     )
+
+
+def _block(nodes: np.ndarray, draws: np.ndarray, scores: np.ndarray) -> Block:
+    """Take moments about the estimate, so that a gap is not sure where the draws lie off it."""
+    errors = draws[:, nodes] - scores[nodes]
+    return Block(nodes, errors.T @ errors / len(errors))
 
 
 def _resampled(

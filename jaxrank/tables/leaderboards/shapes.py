@@ -15,7 +15,7 @@ from jaxrank.tables.wording import counted
 
 _SIDES = [
     *[("model_a", "model_b"), ("left", "right"), ("first", "second"), ("white", "black")],
-    *[("home_team", "away_team"), ("home", "away"), ("a", "b")],
+    *[("home_team", "away_team"), ("home", "away")],
     *[(f"{kind}_a", f"{kind}_b") for kind in ("item", "player", "team")],
     *[(f"{kind}_1", f"{kind}_2") for kind in ("item", "model", "player", "team")],
 ]

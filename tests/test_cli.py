@@ -1,0 +1,169 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import pandas as pd
+import pytest
+
+from jaxrank.cli.app import run
+from jaxrank.cli.examples import FOLDER
+
+COMMAND = [sys.executable, "-m", "jaxrank"]
+
+
+@pytest.fixture
+def shell(capsys, tmp_path, monkeypatch):
+    shutil.copytree(FOLDER, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.delenv("JAX_COMPILATION_CACHE_DIR", raising=False)
+
+    def call(line, *words):
+        return run([*line.split(), *map(str, words)]), *capsys.readouterr()
+
+    return call
+
+
+def test_the_demo_runs_the_three_verbs(shell):
+    code, out, err = shell("demo")
+    assert (code, err) == (0, "")
+    assert [line.split()[2] for line in out.splitlines() if line[:1] == "$"] == [
+        "rank",
+        "decide",
+        "weigh",
+    ]
+    assert "\x1b" not in out
+
+
+def test_the_examples_never_replace_a_users_file(shell, tmp_path):
+    assert shell("demo --output new")[0] == 0
+    (tmp_path / "new/votes.csv").write_text("mine")
+    assert shell("demo --output new")[0] == 2
+    assert (tmp_path / "new/votes.csv").read_text() == "mine"
+
+
+def test_json_is_one_object_with_the_tables_columns(shell):
+    code, out, _ = shell("rank votes.csv --json --explain Falcon Heron --output out.csv")
+    result, table = json.loads(out), pd.read_csv("out.csv")
+    assert (code, result["method"]) == (0, "bradley-terry")
+    pd.testing.assert_frame_equal(pd.DataFrame(result["rows"]), table)
+    assert result["explanation"]["gap"] == pytest.approx(table["score"][0] - table["score"][1])
+    assert result["explanation"]["flip"]["drop_rows"]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("rank nowhere.csv", "nowhere.csv"),
+        ("rank votes.csv --method bradly-terry", 'Did you mean "bradley-terry"'),
+        ("rank votes.csv --explain Falcn Heron", 'Did you mean "Falcon"'),
+        ("rank votes.csv --priro 1", "--prior"),
+        ("rank votes.csv --prior nan", "--prior must be"),
+        ("rank votes.csv --output votes.csv", "votes.csv"),
+        ("decide laptops.csv", "--maximize-all"),
+        ("decide laptops.csv --maximize-all --minimize x", "contradict"),
+        ("weigh votes.csv", "votes.csv"),
+        ("sweep nowhere.toml", "nowhere.toml"),
+    ],
+)
+def test_a_refusal_is_one_message_and_exit_2(shell, line, message):
+    code, out, err = shell(line, *["--json"] * ("sweep" not in line))
+    assert (code, out) == (2, "")
+    assert message in err
+    assert "Traceback" not in err
+
+
+@pytest.mark.parametrize("verb", ["rank", "decide", "weigh"])
+def test_help_describes_the_flags_and_gives_examples(shell, verb):
+    code, out, _ = shell(f"{verb} --help")
+    assert code == 0
+    assert "--seed" in out
+    assert f"\n  jaxrank {verb} " in out
+
+
+@pytest.mark.parametrize(
+    ("line", "top"),
+    [
+        ("rank pairwise/llmfao.csv", "GPT 4"),
+        ("rank pairwise/international_football.csv", "Brazil"),
+        ("decide criteria/electric_cars_2021.csv --criteria criteria/electric_cars_2021.criteria.csv",
+         "Tesla Model S"),
+        ("decide criteria/llm_benchmarks.csv --maximize-all --method topsis-al --aspiration 1",
+         "Qwen/Qwen2-72B"),
+        ("weigh surveys/suppliers_6x8.csv", "Price"),
+    ],
+)  # fmt: skip
+def test_real_files(shell, reference, monkeypatch, line, top):
+    monkeypatch.chdir(reference)
+    code, out, _ = shell(line)
+    assert code == 0
+    assert top in out.splitlines()[1]
+
+
+def test_a_damaged_or_unwritable_cache_does_not_stop_a_run(shell, tmp_path):
+    def rank():
+        with (tmp_path / "votes.csv").open() as votes:
+            done = subprocess.run(
+                [*COMMAND, "rank", "-", "--method", "colley"], stdin=votes, capture_output=True
+            )
+        assert (done.returncode, done.stderr) == (0, b"")
+        return done.stdout
+
+    first, entries = rank(), list((tmp_path / "cache/jaxrank").iterdir())
+    assert entries
+    for entry in entries:
+        entry.write_bytes(b"damaged")
+    assert rank() == first
+    shutil.rmtree(tmp_path / "cache")
+    (tmp_path / "cache").touch()
+    assert rank() == first
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+def test_a_closed_pipe_and_ctrl_c_are_quiet(shell):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*COMMAND, "rank", "votes.csv", "--method", "colley"], **pipes) as piped:
+        piped.stdout.close()
+        assert piped.stderr.read() == b""
+
+    def allow_interrupt():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen([*COMMAND, "rank", "-"], preexec_fn=allow_interrupt, **pipes) as waiting:
+        waiting.stdin.write(b"a,b\n" * 100_000)  # returns only once the command is reading
+        waiting.send_signal(signal.SIGINT)
+        assert (waiting.communicate()[1], waiting.returncode) == (b"", 130)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+def test_a_killed_sweep_resumes_to_the_same_result(shell, tmp_path):
+    config = """
+        output = "{}.parquet"
+        [[rank]]
+        source = "votes.csv"
+        holdout = 0.3
+        vary.method = ["average-score", "colley", "pagerank"]
+        vary.seed = [1, 2]
+    """
+    for name in ("killed", "whole"):
+        (tmp_path / f"{name}.toml").write_text(config.format(name))
+    with subprocess.Popen([*COMMAND, "sweep", "killed.toml"]) as process:
+        while not list(tmp_path.glob("killed.parquet.runs/[!.]*")) and process.poll() is None:
+            time.sleep(0.01)
+        process.kill()
+    assert not (tmp_path / "killed.parquet").exists()
+    assert shell("sweep killed.toml")[0] == shell("sweep whole.toml")[0] == 0
+    pd.testing.assert_frame_equal(
+        pd.read_parquet("killed.parquet"), pd.read_parquet("whole.parquet")
+    )
+    assert not (tmp_path / "killed.parquet.runs").exists()
+
+
+def test_the_functions_of_arrays_load_no_table_library():
+    code = "import sys, jaxrank; jaxrank.pwr; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"pandas", "pyarrow", "matplotlib", "typer", "rich", "jinja2", "rax"} & set(loaded)
