@@ -6,6 +6,7 @@ import os
 import tomllib
 import types
 import typing
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -52,24 +53,34 @@ def require(holds: bool, demand: str) -> None:
         raise InputError(demand)
 
 
+def require_known(names: Iterable[str], known: Collection[str], what: str) -> None:
+    for name in names:
+        require(name in known, f'"{name}" is not a {what}. {suggestion(name, known)}')
+
+
 def _build(config: Any, settings: dict[str, Any]) -> Any:
     kinds = typing.get_type_hints(config)
-    for key in settings:
-        if key not in kinds:
-            raise InputError(f'"{key}" is not a setting of this study. {suggestion(key, kinds)}')
+    require_known(settings, kinds, "setting of this study")
     for field in dataclasses.fields(config):
         required = field.default is field.default_factory is dataclasses.MISSING
         if required and field.name not in settings:
             raise InputError(f'The setting "{field.name}" is missing. Add it.')
-    return config(**{key: _converted(value, kinds[key], key) for key, value in settings.items()})
+    values = {key: _converted(value, kinds[key], key) for key, value in settings.items()}
+    require(values.get("seed", 0) >= 0, "seed must not be negative.")
+    return config(**values)
 
 
 def _converted(value: Any, kind: Any, key: str) -> Any:
-    """Check scalars and lists against their annotations. Other kinds pass as they are."""
+    """Check scalars, lists and tables against their annotations. Other kinds pass as they are."""
     if typing.get_origin(kind) is tuple:
         if not isinstance(value, list):
             raise InputError(f"{key} = {value!r} is not a list. Put it in square brackets.")
         return tuple(_converted(each, typing.get_args(kind)[0], key) for each in value)
+    if typing.get_origin(kind) is Mapping:
+        if not isinstance(value, dict):
+            raise InputError(f"{key} must be a table, not {value!r}.")
+        inner = typing.get_args(kind)[1]
+        return {name: _converted(each, inner, f"{key}.{name}") for name, each in value.items()}
     if kind is float and type(value) is int:
         return float(value)
     if kind in (bool, int, float, str) and type(value) is not kind:

@@ -14,13 +14,15 @@ from jaxrank.errors import InputError, suggestion
 Options = Mapping[str, Mapping[str, Any]]
 
 
-def resolve(names: Iterable[str], options: Options) -> dict[str, Callable[..., Any]]:
-    """Give each method with its options bound."""
+def resolve(
+    names: Iterable[str], options: Options, inputs: int = 1
+) -> dict[str, Callable[..., Any]]:
+    """Give each method with its options bound, so that it needs only its first ``inputs``."""
     methods = {}
     for name in names:
         function, keywords = find(name, options)
         try:
-            inspect.signature(function).bind_partial(**keywords)
+            inspect.signature(function).bind(*range(inputs), **keywords)
         except TypeError as error:
             raise InputError(f'The options of "{name}" do not fit it: {error}.') from None
         methods[name] = functools.partial(function, **keywords)

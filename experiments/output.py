@@ -63,5 +63,6 @@ def dots(ax: Axes, table: pd.DataFrame, y: str, name: str) -> None:
     """Draw a row for each estimate, with a bar of two standard errors."""
     ax.errorbar(table[name], table[y], xerr=2 * table[f"{name}_error"], fmt="o", markersize=4)
     ax.axvline(0, color="grey", linewidth=1)
+    ax.locator_params("x", nbins=5)
     ax.yaxis.set_inverted(True)
     ax.grid(axis="y", alpha=0.3)

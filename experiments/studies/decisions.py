@@ -60,7 +60,7 @@ def drape(matrix: jax.Array, weights: jax.Array) -> jaxrank.Solution:
 
 
 def run(config: Config, output: Path) -> None:
-    methods = resolve(config.methods, config.options)
+    methods = resolve(config.methods, config.options, inputs=2)
     rng = np.random.default_rng(config.seed)
     problems = _draw_problems(config, rng)
     noisy = {each: _shaken(problems, each, rng) for each in config.concentrations}

@@ -45,7 +45,7 @@ class Config:
     rounds: int = 9
     spread: float = 1.0
     ties: float = 0.4
-    iterations: int = 500
+    iterations: int = 120
     seed: int = 0
 
     def __post_init__(self) -> None:

@@ -90,7 +90,7 @@ def _varying(table: pd.DataFrame, base: Setting, factor: str = "") -> pd.DataFra
 def _draw(table: pd.DataFrame, base: Setting, name: str, title: str, path: Path) -> None:
     names = table["schedule"].unique()
     shape, size = (3, len(names)), (3 + 2.8 * len(names), 9)
-    with panels(path, f"{title}, with two standard errors", shape, size, sharey="row") as axes:
+    with panels(path, f"{title}, with two standard errors", shape, size) as axes:
         for row, factor in zip(axes, base._fields, strict=True):
             rows = _varying(table, base, factor)
             rows = rows.sort_values(factor, kind="stable").astype({factor: str})

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from experiments.config import require
+from experiments.config import require, require_known
 from experiments.methods import Options
 from experiments.studies.comparison.worlds import LINKS, SCHEDULES
-from jaxrank.errors import suggestion
 
 
 @dataclass(frozen=True)
@@ -42,8 +41,7 @@ class Config:
     def __post_init__(self) -> None:
         for key in ("methods", "schedules", "games", "spreads", "links", "predictors"):
             require(bool(getattr(self, key)), f"{key} is empty. List at least one.")
-        for names, known in ((self.schedules, SCHEDULES), (self.links, LINKS)):
-            for name in names:
-                require(name in known, f'"{name}" is not known. {suggestion(name, known)}')
+        require_known(self.schedules, SCHEDULES, "schedule")
+        require_known(self.links, LINKS, "link")
         require(min(self.seasons, self.items, self.splits) > 1, "Give 2 seasons, items and splits.")
         require(min(self.rounds, *self.games, *self.spreads) > 0, "Sizes must be above 0.")
