@@ -47,21 +47,18 @@ def nested(column: pd.Series) -> bool:
 
 def columns(table: pd.DataFrame) -> list[Column]:
     """Write out each column but the nested ones. A missing value is an empty cell."""
-    flat = [(str(name), each) for name, each in table.items() if not nested(each)]
-    numbers = [_numbers(column) for _, column in flat]
-    named = {name: n for (name, _), n in zip(flat, numbers, strict=True) if n is not None}
-    estimate = next((name for name in _ESTIMATES if name in named), None)
+    flat = [(str(name), each, _numbers(each)) for name, each in table.items() if not nested(each)]
+    reals = {name: v for name, each, v in flat if v is not None and each.dtype.kind not in "iu"}
+    shares = {name for name, values in reals.items() if _SHARE.search(name) and _fractions(values)}
+    formats = _common_formats({name: reals[name] for name in reals.keys() - shares})
     written = []
-    for (name, column), values in zip(flat, numbers, strict=True):
-        if values is None or column.dtype.kind in "iu":
+    for name, column, values in flat:
+        if values is None or name not in reals:
             cells = [_word(cell) for cell in column.astype(object).where(column.notna(), "")]
-        elif _SHARE.search(name) and not ((values < 0) | (values > 1)).any():
+        elif name in shares:
             cells = [percent(value) for value in values.tolist()]
         else:
-            # An estimate and its margins are read together, so they take the same decimals.
-            together = estimate is not None and name in (estimate, *_MARGINS)
-            margins = [named[each] for each in _MARGINS if together and each in named]
-            style = number_format(named[estimate] if estimate and together else values, *margins)
+            style = formats.get(name) or number_format(values)
             cells = ["" if math.isnan(v) else format(v, style) for v in values.tolist()]
         written.append(Column(one_line(name), cells, values))
     return written
@@ -103,6 +100,19 @@ def percent(share: float, decimals: int = 1) -> str:
     if 1e-12 < 1 - share < step / 2:
         return f">{1 - step:.{decimals}%}"
     return "" if math.isnan(share) else f"{share:z.{decimals}%}"
+
+
+def _common_formats(reals: dict[str, np.ndarray]) -> dict[str, str]:
+    """Give one format to columns read together: a grid of fractions, or an estimate's margins."""
+    if reals and "score" not in reals and all(map(_fractions, reals.values())):
+        return dict.fromkeys(reals, number_format(np.concatenate(list(reals.values()))))
+    estimate = [name for name in _ESTIMATES if name in reals][:1]
+    names = [*estimate, *(name for name in _MARGINS if name in reals)]
+    return dict.fromkeys(names, number_format(*map(reals.__getitem__, names))) if estimate else {}
+
+
+def _fractions(values: np.ndarray) -> bool:
+    return not ((values < 0) | (values > 1)).any()
 
 
 def _numbers(column: pd.Series) -> np.ndarray | None:

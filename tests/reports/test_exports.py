@@ -15,7 +15,6 @@ from jaxrank import InputError
 from jaxrank.reports.atomic import replacing
 from jaxrank.reports.exports import check_target, save, write_table
 
-
 pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells")  # pandas' call
 
 

@@ -115,6 +115,11 @@ def test_the_pwr_diagram_has_pwr_on_the_vertical_axis():
     assert ax.collections[-1].get_offsets()[:, 1].tolist() == [5, 1, 1, 0.2]
 
 
+def test_rank_paths_stop_before_every_item_ties():
+    ax = plots.rank_paths("ab", [0.5, 0.6, 0.9], [[1, 2], [2, 1], [1, 1]])
+    assert ax.lines[0].get_xydata().tolist() == [[0.5, 1], [0.6, 2]]
+
+
 def test_head_to_head_has_a_dot_only_where_two_met():
     observed = np.array([[np.nan, 0.7, np.nan], [0.3, np.nan, np.nan], [np.nan] * 3])
     ax = plots.head_to_head("abc", observed, np.full((3, 3), 0.5), 10 * np.isfinite(observed))
@@ -139,3 +144,9 @@ def test_a_tornado_puts_the_largest_effect_first_whatever_its_sign():
     assert [label.get_text() for label in ax.get_yticklabels()] == ["b", "c", "a"]
     assert [bar.get_width() for bar in ax.patches] == [-3, 2, 1]
     assert not plots.tornado([], [], label="effect").patches
+
+
+def test_a_png_that_lacks_characters_warns_once_with_a_remedy():
+    with pytest.warns(UserWarning, match=r"Save as \.svg") as caught:
+        image(example("tornado", ["\U00013000", "\U00013001"]), "png")
+    assert len(caught) == 1

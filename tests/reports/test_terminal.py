@@ -80,6 +80,11 @@ def test_an_interval_takes_the_decimals_of_its_score():
     assert [column.cells for column in columns(table)] == [["1200.0"], ["987.7"], ["3.1"]]
 
 
+def test_a_grid_of_fractions_has_one_format():
+    table = pd.DataFrame({"a": [0.20601], "b": [0.099261], "c": [1.0]})
+    assert [column.cells for column in columns(table)] == [["0.2060"], ["0.0993"], ["1.0000"]]
+
+
 def test_shares_are_percentages_unless_they_cannot_be_shares():
     table = pd.DataFrame({"first_share": [0.5, 1e-5], "market share": [35.0, 0.5]})
     assert [column.cells for column in columns(table)] == [["50.0%", "<0.1%"], ["35.0", "0.5"]]

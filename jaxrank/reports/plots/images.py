@@ -13,11 +13,14 @@ def image(plot: Plot, kind: str) -> bytes:
 
     # An SVG keeps its labels as text, and is the same on every run.
     settings = matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "jaxrank"})
+    metadata = {"Date": None} if kind == "svg" else None
     buffer = io.BytesIO()
-    with offscreen(), settings, warnings.catch_warnings():
-        if kind == "svg":  # its viewer brings the fonts
-            warnings.filterwarnings("ignore", "Glyph .* missing from")
-        figure = plot().figure.figure
-        metadata = {"Date": None} if kind == "svg" else None
-        figure.savefig(buffer, format=kind, dpi=160, metadata=metadata)
+    with offscreen(), settings, warnings.catch_warnings(record=True) as caught:
+        warnings.filterwarnings("always", "Glyph ")  # Matplotlib warns of each missing character
+        plot().figure.figure.savefig(buffer, format=kind, dpi=160, metadata=metadata)
+    others = [each.message for each in caught if not str(each.message).startswith("Glyph ")]
+    if kind == "png" and len(others) < len(caught):  # the viewer of an SVG brings its own fonts
+        others.append("No font has every character of the labels. Save as .svg or .html instead.")
+    for message in others:
+        warnings.warn(message, stacklevel=2)
     return buffer.getvalue()

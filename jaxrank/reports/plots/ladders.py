@@ -79,7 +79,10 @@ def rank_paths(
 
     ax, names = _ladder_axes(ax, labels, 16, 5.8)
     n, thresholds = len(names), np.asarray(thresholds, float)
-    ranks = np.asarray(ranks, float)[:, :n]
+    ranks = np.asarray(ranks, float)
+    telling = np.ptp(ranks, axis=1) != 0  # where every item ties, there is no ranking to follow
+    telling[0] = True
+    thresholds, ranks = thresholds[telling], ranks[telling, :n]
     low, high = 0.5, np.nanmax(ranks, initial=n) + 0.5
     ax.set_ylim(high, low)
     ticks = MaxNLocator(10, integer=True).tick_values(1, high)
