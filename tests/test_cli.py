@@ -130,10 +130,11 @@ def test_a_closed_pipe_and_ctrl_c_are_quiet(shell):
         piped.stdout.close()
         assert piped.stderr.read() == b""
 
-    def allow_interrupt():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    with subprocess.Popen([*COMMAND, "rank", "-"], preexec_fn=allow_interrupt, **pipes) as waiting:
+    # A test runner in the background may have passed on an order to ignore the signal.
+    code = (
+        "import signal as s, jaxrank.cli.process as p; s.signal(2, s.default_int_handler); p.main()"
+    )
+    with subprocess.Popen([sys.executable, "-c", code, "rank", "-"], **pipes) as waiting:
         waiting.stdin.write(b"a,b\n" * 100_000)  # returns only once the command is reading
         waiting.send_signal(signal.SIGINT)
         assert (waiting.communicate()[1], waiting.returncode) == (b"", 130)

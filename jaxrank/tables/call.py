@@ -4,6 +4,7 @@ import functools
 import inspect
 import os
 import shlex
+import typing
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from importlib import metadata
@@ -11,9 +12,14 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import jax
+import numpy as np
+
+from jaxrank.errors import InputError
 
 P = ParamSpec("P")
 R = TypeVar("R")
+
+_KINDS = {bool: "true or false", float: "a number", int: "a whole number", str: "text"}
 
 
 @dataclass(frozen=True)
@@ -66,6 +72,8 @@ def verb(function: Callable[P, R]) -> Callable[P, R]:
 
     @functools.wraps(function)
     def run(*args: P.args, **kwargs: P.kwargs) -> R:
+        for name, value in kwargs.items():
+            kwargs[name] = _as_declared(name, value, signature.parameters.get(name))
         with jax.enable_x64(True):
             result: Any = function(*args, **kwargs)
         (_, source), *given = signature.bind(*args, **kwargs).arguments.items()
@@ -77,6 +85,22 @@ def verb(function: Callable[P, R]) -> Callable[P, R]:
         return replace(result, call=Call(function.__name__, _remembered(source), options))
 
     return run
+
+
+def _as_declared(name: str, value: Any, parameter: inspect.Parameter | None) -> Any:
+    """Check a plain value against its annotation. A number may stand for a label."""
+    value = value.item() if isinstance(value, np.generic) else value
+    if parameter is None or type(value) not in _KINDS:
+        return value
+    kinds = set(typing.get_args(parameter.annotation) or [parameter.annotation])
+    if type(value) in kinds or (type(value) is int and float in kinds):
+        return value
+    if type(value) is float and int in kinds and value.is_integer():
+        return int(value)
+    if type(value) is int and str in kinds:
+        return str(value)
+    wanted = next((words for kind, words in _KINDS.items() if kind in kinds), "a list")
+    raise InputError(f"--{name.replace('_', '-')} must be {wanted}, not {value!r}.")
 
 
 def versions() -> str:

@@ -64,7 +64,7 @@ def test_saved_runs_are_reused_until_their_input_changes(sweep, tmp_path, monkey
         ("sed = 1\n" + RANK, 'no key "sed"'),
         (RANK + "vary.prior = 1", "vary.prior must be a list"),
         (RANK + "prior = 'one'", "--prior must be"),
-        (RANK + "by = 3", "by"),
+        (RANK + "advantage = 'no'", "--advantage must be true or false"),
         (RANK.replace("out.csv", "votes.csv"), "votes.csv"),
         ("[[rank]", "sweep.toml"),
     ],
