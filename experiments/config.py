@@ -17,7 +17,8 @@ STUDIES = {
     "axioms": "experiments.studies.axioms",
     "comparison": "experiments.studies.comparison",
     "decisions": "experiments.studies.decisions",
-    "benchmark": "experiments.benchmarks",
+    "benchmark": "experiments.benchmarks.study",
+    "paths": "experiments.benchmarks.paths",
 }
 
 

@@ -90,7 +90,8 @@ def test_help_describes_the_flags_and_gives_examples(shell, verb):
     [
         ("rank pairwise/llmfao.csv", "GPT 4"),
         ("rank pairwise/international_football.csv", "Brazil"),
-        ("decide criteria/electric_cars_2021.csv --criteria criteria/electric_cars_2021.criteria.csv",
+        ("decide criteria/electric_cars_2021.csv "
+         "--criteria criteria/electric_cars_2021.criteria.csv",
          "Tesla Model S"),
         ("decide criteria/llm_benchmarks.csv --maximize-all --method topsis-al --aspiration 1",
          "Qwen/Qwen2-72B"),

@@ -6,6 +6,7 @@ from typing import Any
 
 import jax
 import numpy as np
+from jax.core import eval_jaxpr
 from jax.extend import core
 from jaxtyping import Array, PyTree
 
@@ -30,7 +31,7 @@ class Program:
         return cls(jaxpr, result), list(closed.consts)
 
     def __call__(self, closure: list[Array], x: PyTree) -> PyTree:
-        leaves = jax.core.eval_jaxpr(self.jaxpr, closure, *jax.tree.leaves(x))
+        leaves = eval_jaxpr(self.jaxpr, closure, *jax.tree.leaves(x))
         return jax.tree.unflatten(jax.tree.structure(self.result), leaves)
 
     def __hash__(self) -> int:

@@ -10,6 +10,7 @@ from typing import Self
 import jax
 import jax.numpy as jnp
 from jax import lax
+from jax.core import Tracer
 from jax.sharding import Mesh
 from jaxtyping import Array, Float, Int, PyTree
 
@@ -89,7 +90,7 @@ def acceptability(
         [[0.75, 0.25], [0.25, 0.75]]
     """
     tally = _tally(fn, batch, batch_size, mesh, central=False)
-    if not isinstance(tally.failed, jax.core.Tracer) and (failed := int(tally.failed)):
+    if not isinstance(tally.failed, Tracer) and (failed := int(tally.failed)):
         total = failed + int(tally.succeeded)
         warnings.warn(f"{failed:,} of {total:,} members failed, and are left out.", stacklevel=2)
     return tally.shares

@@ -14,7 +14,7 @@ def parameters(verb: Callable[..., Any]) -> list[inspect.Parameter]:
     """Restate a verb's parameters as Typer's. A flag that is not given is None."""
     helps, hints = _descriptions(verb), typing.get_type_hints(verb)
     source, *keywords = inspect.signature(verb).parameters.values()
-    several = Sequence in map(typing.get_origin, _members(hints[source.name]))
+    several = any(typing.get_origin(each) is Sequence for each in _members(hints[source.name]))
     argument = typer.Argument(metavar="FILE", help=helps[source.name])
     result = [source.replace(annotation=Annotated[list[str] if several else str, argument])]
     for keyword in keywords:

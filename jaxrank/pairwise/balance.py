@@ -49,7 +49,7 @@ def damped(points: Points, coupling: ArrayLike, target: Vector, limits: Limits) 
     laplacian = points.laplacian()
     status = first_failure((points.valid, Status.INVALID_INPUT))
     stop = _stop(points, limits).unless(status == Status.OK)
-    operator = Operator(lambda r: r + coupling * laplacian(r), 1 + coupling * points.games)
+    operator = Operator(lambda r: r + coupling * laplacian(r), 1 + points.games * coupling)
     run = solve_positive(operator, target, stop)
     return Solution.reached(run.value, run, stop, status)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import jax
 from jax import lax
+from jax.core import eval_jaxpr
 from jaxtyping import Array, Float, PyTree
 
 Vector = Float[Array, " n"]
@@ -34,7 +35,7 @@ def detached(solver: Callable[[], PyTree]) -> PyTree:
     Stopping the gradient of its result is not enough: JAX would still differentiate the loop.
     """
     program, result = jax.make_jaxpr(solver, return_shape=True)()
-    leaves = jax.core.eval_jaxpr(program.jaxpr, lax.stop_gradient(program.consts))
+    leaves = eval_jaxpr(program.jaxpr, lax.stop_gradient(program.consts))
     return jax.tree.unflatten(jax.tree.structure(result), leaves)
 
 

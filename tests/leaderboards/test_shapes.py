@@ -10,7 +10,8 @@ from jaxrank import InputError
 
 # NA beats 007 twice, loses once and ties once.
 SAME = {
-    "arena": "model_a,model_b,winner\nNA,007,model_a\n007,NA,model_b\nNA,007,B\nNA,007,tie (bothbad)",
+    "arena": "model_a,model_b,winner\nNA,007,model_a\n007,NA,model_b\nNA,007,B\n"
+    "NA,007,tie (bothbad)",
     "case": " Left ,RIGHT,Winner\nNA,007, LEFT\n007,NA,Right \nNA,007,right\nNA,007,Draw",
     "names": "first,second,winner\nNA,007,NA\n007,NA,na\nNA,007,007\nNA,007,tie",
     "winner and loser": "winner,loser,tie\nNA,007,no\nNA,007,no\n007,NA,no\n007,NA,yes",

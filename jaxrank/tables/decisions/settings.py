@@ -15,7 +15,7 @@ Settings = dict[str, dict[str, Any]]
 
 _MAXIMIZE = ("max", "maximum", "maximize", "maximise", "benefit", "higher", "more", "+", "1", "+1")
 _MINIMIZE = ("min", "minimum", "minimize", "minimise", "cost", "lower", "less", "-", "-1")
-_DIRECTIONS: dict[str, str] = dict.fromkeys(_MAXIMIZE, "max") | dict.fromkeys(_MINIMIZE, "min")
+_DIRECTIONS = {word: "max" if word in _MAXIMIZE else "min" for word in _MAXIMIZE + _MINIMIZE}
 _ROWS = {"directions": "direction", "weights": "weight", "aspirations": "aspiration"}
 
 

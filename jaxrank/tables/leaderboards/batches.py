@@ -1,7 +1,7 @@
 """Parts that are fitted apart, padded to shared shapes so that ``vmap`` can fit them together."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,8 +21,8 @@ class Layout(NamedTuple):
     members: np.ndarray | slice
     filled: np.ndarray
 
-    def pack(self, values: np.ndarray, fill: float = 0) -> np.ndarray:
-        """Lay out a value for each node or cell."""
+    def pack(self, values: np.ndarray, fill: float = 0) -> Any:
+        """Lay out a value for each node or cell, in a NumPy array that is bound for JAX."""
         values = values[self.members]
         packed = _aligned(self.filled.shape, values.dtype)
         if len(packed) == 1:

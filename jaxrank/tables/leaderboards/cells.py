@@ -71,7 +71,7 @@ def tally(games: Games, details: Details, *, merge: bool) -> Cells:
             (rows, entry_to_cell), of_entries = once, once[1]
             if details.at_home is None and (twice := _merged(_oriented(rows))):
                 rows, cell_to_cell = twice
-                of_entries = lambda: np.append(cell_to_cell(), -1)[entry_to_cell()]  # noqa: E731
+                of_entries = lambda: np.append(cell_to_cell(), np.int32(-1))[entry_to_cell()]  # noqa: E731
             (keys, weight, variance), outcome = rows, rows.keys["outcome"] / 2
 
     weight = np.ones(outcome.size) if weight is None else weight

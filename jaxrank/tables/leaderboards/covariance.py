@@ -58,8 +58,8 @@ def by_curvature(fitted: Fitted, ruler: Ruler, *, sandwich: bool) -> Uncertainty
 
 
 TOO_LARGE = (
-    f"Intervals are left out: they need a matrix of all pairs, made for up to {MOST_DENSE:,} items. "
-    "--intervals bootstrap needs none."
+    f"Intervals are left out: they need a matrix of all pairs, made for up to {MOST_DENSE:,} "
+    "items. --intervals bootstrap needs none."
 )
 
 
@@ -153,8 +153,8 @@ def _meats(fitted: Fitted, piece: Piece) -> Callable[[int], np.ndarray]:
         if cluster is not None:
             totals = sparse.csr_array((np.ones(index.size), (cluster[row], index)))
             ratings, shared = totals @ ratings, totals @ shared
-        cross = ratings.T @ shared
-        return np.block([[(ratings.T @ ratings).toarray(), cross], [cross.T, shared.T @ shared]])
+        within, cross = sparse.csr_array(ratings.T @ ratings).toarray(), ratings.T @ shared
+        return np.block([[within, cross], [cross.T, shared.T @ shared]])
 
     return meat
 

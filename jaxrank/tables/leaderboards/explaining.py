@@ -34,11 +34,12 @@ def explain(
     gap = 0.0 if abs(gap) <= fitted.accuracy[first] else gap
     slopes, lots = fitted.slopes(first, second), Lots.of(fitted, games, decay)
 
+    leader, trailer = pair if gap > 0 else pair[::-1]
     flip, noun = None, "row" if games.one_to_a_row else "game"
     verdict = f"No set of {noun}s was found whose removal reverses them."
     if gap == 0:
         verdict = "There is no order to reverse."
-    elif found := find_flip(fitted, lots, *pair[:: 1 if gap > 0 else -1], np.sign(gap) * slopes):
+    elif found := find_flip(fitted, lots, leader, trailer, np.sign(gap) * slopes):
         flip = {
             **_listed(found, lots, fitted, games),
             "gap": unit * np.sign(gap).item() * found.gap,
@@ -91,7 +92,7 @@ def _influences(
     """List the strongest inputs of each kind, given the effect of dropping a unit of each cell."""
     cells = fitted.cells
 
-    def name(node: int) -> str:
+    def name(node: int | np.ndarray) -> str:
         return games.labels[cells.item[node]]
 
     of_one, seen = effects[lots.cell] * lots.unit * np.minimum(lots.games, 1), set()
@@ -142,4 +143,4 @@ def _listed(flip: Flip, lots: Lots, fitted: Fitted, games: Games) -> dict[str, A
         outcome, amount = float(cells.outcome[cell]), float(flip.dropped[lot])
         return {"first": first, "second": second, "outcome": outcome, "games": amount}
 
-    return {"drop_games": [entry(lot) for lot in chosen]}
+    return {"drop_games": [entry(lot) for lot in chosen.tolist()]}

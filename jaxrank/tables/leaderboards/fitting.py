@@ -129,13 +129,18 @@ def fit(setup: Setup, cells: Cells, *, curvature: bool = False) -> Fitted:
         nodes, pack = batch.nodes, batch.cells.pack
         rows, size = nodes.filled.shape
         parts = Part(
-            *(pack(x) for x in (place[cells.first], place[cells.second], cells.outcome)),
-            tuple(pack(column.astype(float, copy=False)) for column in cells.covariates),
-            nodes.filled,
-            nodes.pack(early),
-            nodes.pack(place[leaders[structure.group]]),
-            {k: nodes.pack(v) if np.ndim(v) else np.full(rows, float(v)) for k, v in traced.items()},
-        )  # fmt: skip
+            first=pack(place[cells.first]),
+            second=pack(place[cells.second]),
+            outcome=pack(cells.outcome),
+            covariates=tuple(pack(column.astype(float, copy=False)) for column in cells.covariates),
+            present=nodes.filled,
+            early=nodes.pack(early),
+            group=nodes.pack(place[leaders[structure.group]]),
+            options={
+                name: nodes.pack(value) if np.ndim(value) else np.full(rows, float(value))
+                for name, value in traced.items()
+            },
+        )
         small = size <= MOST_DENSE and rows * size**2 <= _MOST_ENTRIES
         if not small and (setup.options.get("cut_best") or setup.options.get("cut_worst")):
             raise InputError(f"--cut-best and --cut-worst serve up to {MOST_DENSE:,} items.")
@@ -204,8 +209,8 @@ def _check(setup: Setup, piece: Piece) -> None:
         return
     row, status = failed[0], Status(int(result.status[failed[0]]))
     if status is Status.UNIDENTIFIED and result.stages and result.stages.identified is not None:
-        where = f' on board "{setup.boards[parts[row]]}"' if setup.boards else ""
-        loose = np.flatnonzero(~result.stages.identified[row].all(0))
+        where = f' on board "{setup.boards[int(parts[row])]}"' if setup.boards else ""
+        loose = np.flatnonzero(~result.stages.identified[row].all(0)).tolist()
         raise InputError(
             f"{setup.source}: the games{where} cannot estimate "
             f"{listing(setup.shared[index] for index in loose)}.\nA covariate must not repeat "

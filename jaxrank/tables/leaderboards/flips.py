@@ -97,7 +97,7 @@ def find_flip(
     thorough = cheap and not hurry
 
     def refit(dropped: np.ndarray) -> tuple[Fitted, float] | None:
-        """Give the fit and the lead, less the accuracy, unless the two can no longer be compared."""
+        """Give the fit and the lead, less the accuracy, unless the two are no longer linked."""
         kept = np.where(dropped < lots.games * (1 - 1e-12), lots.games - dropped, 0) * lots.unit
         weight = np.bincount(lots.cell, kept, fitted.cells.weight.size)
         try:

@@ -46,7 +46,7 @@ class Forecast(NamedTuple):
     def log_chances(
         self, first: np.ndarray, second: np.ndarray, covariates: Sequence[np.ndarray] = ()
     ) -> np.ndarray:
-        """Give a row each for a win, a tie and a loss. With no model of ties, a tie is half each."""
+        """Give a row each for a win, a tie and a loss. With no model, a tie is half of each."""
         gaps, board = self.ratings[first] - self.ratings[second], self.board[first]
         for coefficients, values in zip(self.shared.T, covariates, strict=False):
             gaps = gaps + coefficients[board] * values

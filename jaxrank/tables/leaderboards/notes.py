@@ -19,15 +19,15 @@ def about_items(fitted: Fitted) -> Iterator[str]:
     if alike := near_duplicates(labels):
         sets = "; ".join(listing(names) for names in alike[:10]) + ("; …" if alike[10:] else "")
         yield f"These labels differ only in letter case or spacing, and count as different: {sets}."
-    idle = np.flatnonzero(np.bincount(cells.item, fitted.rated, len(labels)) == 0)
-    if idle.size:
+    idle = np.flatnonzero(np.bincount(cells.item, fitted.rated, len(labels)) == 0).tolist()
+    if idle:
         yield f"Left out, having no games: {listing((labels[item] for item in idle), _NAMED)}."
 
     groups, leaders = np.unique(group[fitted.rated], return_index=True)
     on_board = np.bincount(cells.board[fitted.rated][leaders])
     apart = "which no chain of games links. Ranks and scores compare items within a group only."
     if fitted.setup.boards and (split := np.flatnonzero(on_board > 1)).size:
-        names = listing(fitted.setup.boards[board] for board in split)
+        names = listing(fitted.setup.boards[board] for board in split.tolist())
         yield f"On {names} the items fall into groups {apart}"
     elif on_board.max() > 1:
         yield f"The items fall into {groups.size:,} groups {apart}"
@@ -46,14 +46,14 @@ def about_method(fitted: Fitted) -> Iterator[str]:
         yield f"A prior of {counted(prior, 'draw')} is added to every item's record."
     if coreless.any():
         yield (
-            f"No finite {method.name} ratings exist for {named(coreless)}, whose results all go one "
-            "way. They are provisional, with a prior of one added draw each."
+            f"No finite {method.name} ratings exist for {named(coreless)}, whose results all go "
+            "one way. They are provisional, with a prior of one added draw each."
         )
     if outside.any() and method.needs is Needs.CORE:
         yield (
-            f"Provisional under {method.name}, as their results against the core of their group all "
-            f"go one way: {named(outside)}. Each has a prior of one added draw against an average "
-            "item of the core, whose ratings they do not change."
+            f"Provisional under {method.name}, as their results against the core of their group "
+            f"all go one way: {named(outside)}. Each has a prior of one added draw against an "
+            "average item of the core, whose ratings they do not change."
         )
     elif outside.any():
         yield (

@@ -148,7 +148,7 @@ class Leaderboard(Result):
             return f"{listing(leaders, 4)} share first place {of}."
         answer = f"{leaders[0]} is first {of}."
         if "best_rank" in table and len(table) > 1:
-            rivals = int((table["best_rank"] == 1).sum()) - 1
+            rivals = np.count_nonzero(table["best_rank"] == 1) - 1
             others = "one other" if rivals == 1 else f"{rivals:,} others"
             answer += f" At 95%, {others} could be." if rivals else " Its lead holds at 95%."
         return answer
@@ -183,7 +183,7 @@ class Leaderboard(Result):
         board = fitted.cells.board[order]
         largest = np.argsort(-np.bincount(board, fitted.structure.games[order]), kind="stable")
         shown = [each for each in largest[:_PLOTTED_BOARDS] if each in board]
-        return {boards[each]: self._leaderboard(self.table[board == each]) for each in shown}
+        return {boards[int(each)]: self._leaderboard(self.table[board == each]) for each in shown}
 
     def _leaderboard(self, table: Any) -> Plot:
         def column(name: str) -> Any:
@@ -238,7 +238,7 @@ class Leaderboard(Result):
     def _pair(self, first: str, second: str, board: str | None) -> tuple[int, int]:
         """Find two nodes that can be compared."""
         fitted = self._work.scored.fitted
-        boards = fitted.setup.boards or [None]
+        boards: list[str | None] = [*fitted.setup.boards] or [None]
         if board not in boards:
             advice = suggestion(str(board), fitted.setup.boards) if boards[0] else "Leave it out."
             raise InputError(f"board={board!r} names no board.\n{advice}")

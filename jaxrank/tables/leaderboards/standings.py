@@ -28,7 +28,7 @@ class Scored(NamedTuple):
 
 
 def places(fits: Sequence[Fitted]) -> np.ndarray:
-    """Number the nodes from 0 by group and then by each fit in turn. Level nodes share the least."""
+    """Number the nodes from 0 by group, then by each fit in turn. Level nodes share the least."""
     place = fits[0].structure.group
     for fitted in fits:
         order = np.lexsort((-fitted.scores, place))

@@ -1,0 +1,55 @@
+"""Start a worker, and collect what it measured."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from experiments.benchmarks import worker
+
+
+class Timing(NamedTuple):
+    """Seconds for the first call and for a later one, peak memory, and the answer."""
+
+    first: float
+    later: float
+    megabytes: float
+    answer: np.ndarray
+
+
+class Unavailable(Exception):
+    """The contender could not run. The message is the last line that it printed."""
+
+
+def timed(
+    contender: Callable[..., worker.Job],
+    *,
+    python: str = "",
+    platform: str = "cpu",
+    again: bool = True,
+    **arguments: Any,
+) -> Timing:
+    """Run a contender in float64, on one kind of device, with no compilation cache."""
+    settings = {"JAX_ENABLE_X64": "1", "JAX_PLATFORMS": platform}
+    environment = {k: v for k, v in os.environ.items() if k != "JAX_COMPILATION_CACHE_DIR"}
+    with tempfile.TemporaryDirectory() as folder:
+        target = Path(folder, "timing.npz")
+        encoded = json.dumps(arguments | {"again": again})
+        command = ["-m", worker.__name__, contender.__module__, contender.__name__, encoded, target]
+        done = subprocess.run(
+            [python or sys.executable, *command],
+            cwd=Path(__file__).parents[2],
+            env=environment | settings | {"TMPDIR": folder},
+            capture_output=True,
+            text=True,
+        )
+        if done.returncode:
+            raise Unavailable(done.stderr.strip().rpartition("\n")[2] or "it was killed")
+        with np.load(target) as saved:
+            return Timing(*(saved[name][()] for name in Timing._fields))

@@ -1,0 +1,98 @@
+"""Leaderboards from a frame of votes. Answers are in the order of the labels."""
+
+from typing import Any
+
+import numpy as np
+
+from experiments.benchmarks.inputs import STYLES, votes
+from experiments.benchmarks.worker import Job
+
+_ROWS = 2_000_000
+_ELO = 400 / np.log(10)
+
+
+def _centred(labels: Any, scores: Any) -> np.ndarray:
+    scores = np.asarray(scores)[np.argsort(np.asarray(labels, str))]
+    return scores - scores.mean()
+
+
+def _ranked(frame: Any, column: str = "score", **options: Any) -> Job:
+    from jaxrank import rank
+
+    return lambda: rank(frame, **options).table.sort_values("item")[column]
+
+
+def leaderboard(scale: float) -> Job:
+    return _ranked(votes(int(scale * _ROWS)))
+
+
+def evalica(scale: float) -> Job:
+    from evalica import Winner, bradley_terry
+
+    frame = votes(int(scale * _ROWS))
+    winners = frame["winner"].map({"model_a": Winner.X, "model_b": Winner.Y, "tie": Winner.Draw})
+
+    def job() -> np.ndarray:
+        scores = bradley_terry(frame["model_a"], frame["model_b"], winners).scores
+        return _centred(scores.index, np.log(scores))
+
+    return job
+
+
+def arena_rank(scale: float) -> Job:
+    from arena_rank.models.bradley_terry import BradleyTerry
+    from arena_rank.utils.data_utils import PairDataset
+
+    frame = votes(int(scale * _ROWS))
+
+    def job() -> np.ndarray:
+        data = PairDataset.from_pandas(frame, reweighted=False)
+        result = BradleyTerry(len(data.competitors)).compute_ratings_and_cis(data)
+        return _centred(result["competitors"], result["ratings"] / _ELO)
+
+    return job
+
+
+def covariates(scale: float) -> Job:
+    return _ranked(votes(int(scale * _ROWS), styles=True), covariates=STYLES)
+
+
+def arena_rank_covariates(scale: float) -> Job:
+    from arena_rank.models.contextual_bradley_terry import ContextualBradleyTerry
+    from arena_rank.utils.data_utils import ContextualPairDataset
+
+    frame = votes(int(scale * _ROWS), styles=True)
+
+    def job() -> np.ndarray:
+        data = ContextualPairDataset.from_pandas(
+            frame, STYLES, reweighted=False, normalize_features=False
+        )
+        model = ContextualBradleyTerry(len(data.competitors), len(STYLES), reg=0.0)
+        result = model.compute_ratings_and_cis(data)
+        return _centred(result["competitors"], result["ratings"] / _ELO)
+
+    return job
+
+
+def bootstrap(scale: float) -> Job:
+    """Give each model's standard error. Work past the usual goes into resamples."""
+    frame, resamples = votes(int(min(scale, 1) * _ROWS)), int(max(scale, 1) * 1000)
+    return _ranked(frame, "standard_error", intervals="bootstrap", resamples=resamples)
+
+
+def arenakit(scale: float) -> Job:
+    from arenakit import Arena, Battle, bootstrap
+
+    frame = votes(int(scale * _ROWS))
+    rows = zip(*(frame[name].tolist() for name in frame), strict=True)
+    arena = Arena([Battle(model_a=a, model_b=b, winner=w.split("_")[-1]) for a, b, w in rows])
+    return lambda: bootstrap(arena, n_resamples=1000).scores.std(0)[np.argsort(arena.models)]
+
+
+def explain(scale: float) -> Job:
+    """Fit, and explain the gap between the top two."""
+    from jaxrank import rank
+
+    frame = votes(int(scale * _ROWS))
+    top = tuple(rank(frame).table["item"][:2])
+    return _ranked(frame, explain=top)

@@ -1,0 +1,44 @@
+"""Time one contender. The arguments are its module, its name, its options, and a file to write."""
+
+import importlib
+import json
+import re
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+# A contender prepares its input and gives back the work to time, which returns the answer.
+Job = Callable[[], Any]
+
+_CALLS, _SECONDS = 7, 4  # later calls go on until either is reached
+
+
+def measure(job: Job, again: bool) -> dict[str, Any]:
+    """Give the first call's time, the median of later ones, the peak memory and the answer."""
+    times = []
+    while not times or (again and len(times) <= _CALLS and sum(times[1:]) < _SECONDS):
+        start = time.perf_counter()
+        answer = np.asarray(job())
+        times.append(time.perf_counter() - start)
+    later = statistics.median(times[1:]) if again else np.nan
+    return {"first": times[0], "later": later, "megabytes": _peak(), "answer": answer}
+
+
+def _peak() -> float:
+    """Read the most memory that this process has held. ``getrusage`` would count its parent's."""
+    status = Path("/proc/self/status")
+    found = status.exists() and re.search(r"VmHWM:\s*(\d+)", status.read_text())
+    return int(found[1]) / 1024 if found else np.nan
+
+
+if __name__ == "__main__":
+    module, name, encoded, target = sys.argv[1:]
+    arguments = json.loads(encoded)
+    again = arguments.pop("again")
+    contender = getattr(importlib.import_module(module), name)
+    np.savez(target, **measure(contender(**arguments), again))

@@ -1,0 +1,79 @@
+"""What is timed against what, and the speed-up that is aimed at."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from experiments.benchmarks import commands, gradients, graphs, panels, tables, votes
+from experiments.benchmarks.worker import Job
+
+
+class Peer(NamedTuple):
+    """A rival. ``apart`` marks one that needs an environment of its own."""
+
+    name: str
+    contender: Callable[..., Job]
+    target: float | None = None
+    apart: bool = False
+
+
+class Workload(NamedTuple):
+    """A job and its rivals.
+
+    Attributes:
+        tolerance: how far answers may differ, as a share of the largest.
+        again: whether later calls count. If not, the first does, compilation included.
+    """
+
+    ours: Callable[..., Job]
+    peers: list[Peer]
+    tolerance: float = 1e-8
+    again: bool = True
+    arguments: Mapping[str, Any] = {}
+
+
+def _gradient(method: str) -> Workload:
+    peer = Peer("forward pass", gradients.forward, 1 / 3)
+    return Workload(gradients.gradient, [peer], arguments={"method": method})
+
+
+def _start_up(verb: Callable[..., Job]) -> Workload:
+    return Workload(verb, [Peer("import jax, pandas", commands.imports, 1 / 2)])
+
+
+WORKLOADS = {
+    "leaderboard": Workload(
+        votes.leaderboard,
+        [Peer("evalica", votes.evalica, 3), Peer("arena-rank", votes.arena_rank, apart=True)],
+        tolerance=1e-3,
+    ),
+    "covariates": Workload(
+        votes.covariates, [Peer("arena-rank", votes.arena_rank_covariates, 15, apart=True)], 1e-3
+    ),
+    # Standard errors from 1,000 resamples are each 2% off, and the worst of 200 pairs some 10%.
+    "bootstrap": Workload(
+        votes.bootstrap, [Peer("arenakit", votes.arenakit, 15, apart=True)], 0.15
+    ),
+    "sparse": Workload(
+        graphs.pagerank, [Peer("igraph", graphs.igraph, 2), Peer("SciPy CSR loop", graphs.csr_loop)]
+    ),
+    "sparse likelihood": Workload(
+        graphs.likelihood, [Peer("SciPy L-BFGS-B", graphs.lbfgs, 3)], tolerance=1e-4
+    ),
+    "thresholds": Workload(tables.thresholds, [Peer("NumPy loop", tables.threshold_loop, 4)]),
+    "schemes": Workload(tables.schemes, [Peer("NumPy loop", tables.scheme_loop, 10)]),
+    "acceptability": Workload(
+        tables.acceptability,
+        [Peer("pymcdm loop", tables.pymcdm, 50), Peer("batched NumPy", tables.batched_numpy, 1)],
+    ),
+    "survey": Workload(panels.bayesian, [Peer("NumPyro", panels.numpyro, 5)], 0.02, again=False),
+    "gradient of bradley_terry": _gradient("bradley_terry"),
+    "gradient of pagerank": _gradient("pagerank"),
+    "gradient of pwr": _gradient("drape"),
+    "explain": Workload(votes.explain, [Peer("the fit alone", votes.leaderboard, 1 / 5)]),
+    "start-up of rank": _start_up(commands.rank),
+    "start-up of decide": _start_up(commands.decide),
+    "start-up of weigh": _start_up(commands.weigh),
+    "large file": Workload(
+        commands.rank_large_file, [Peer("pyarrow and start-up", commands.read_large_file, 1 / 1.5)]
+    ),
+}
