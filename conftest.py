@@ -5,6 +5,8 @@ from pathlib import Path
 import jax
 import pytest
 
+import jaxrank
+
 # The tests compile hundreds of small programs and run each once, so optimising them does not pay.
 flags = ["--xla_backend_optimization_level=0"]
 if metadata.version("jaxlib").startswith("0.10."):
@@ -12,6 +14,11 @@ if metadata.version("jaxlib").startswith("0.10."):
 os.environ.setdefault("XLA_FLAGS", " ".join(flags))
 os.environ.setdefault("MPLBACKEND", "agg")
 jax.config.update("jax_enable_x64", True)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _names_for_docstrings(doctest_namespace):
+    doctest_namespace.update(jax=jax, jnp=jax.numpy, jaxrank=jaxrank)
 
 
 @pytest.fixture(scope="session")

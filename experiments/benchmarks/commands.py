@@ -19,10 +19,12 @@ def python(*arguments: object) -> Job:
 
 
 def _votes_file(rows: int) -> Path:
-    from pyarrow import csv, table
+    from pyarrow import concat_tables, csv, table
 
-    path = Path(tempfile.mkdtemp(), "votes.csv")
-    csv.write_csv(table(votes(rows)), path, csv.WriteOptions(quoting_style="none"))
+    # Repeating a block keeps this process small, since a child's peak starts from its parent's.
+    path, block = Path(tempfile.mkdtemp(), "votes.csv"), table(votes(min(rows, 100_000)))
+    whole = concat_tables([block] * (rows // len(block)))
+    csv.write_csv(whole, path, csv.WriteOptions(quoting_style="none"))
     return path
 
 

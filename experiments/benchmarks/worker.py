@@ -30,10 +30,14 @@ def measure(job: Job, again: bool) -> dict[str, Any]:
 
 
 def _peak() -> float:
-    """Read the most memory that this process has held. ``getrusage`` would count its parent's."""
-    status = Path("/proc/self/status")
-    found = status.exists() and re.search(r"VmHWM:\s*(\d+)", status.read_text())
-    return int(found[1]) / 1024 if found else np.nan
+    """Read the most memory that this process or a child has held. Only Linux tells."""
+    if sys.platform != "linux":
+        return np.nan
+    from resource import RUSAGE_CHILDREN, getrusage
+
+    # For this process, getrusage would also count the parent's memory.
+    (own,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return max(int(own), getrusage(RUSAGE_CHILDREN).ru_maxrss) / 1024
 
 
 if __name__ == "__main__":

@@ -2,18 +2,20 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import jax
 import jax.numpy as jnp
 from jax.sharding import AxisType, Mesh, NamedSharding, PartitionSpec
 from jaxtyping import Array, Bool, PyTree
 
+from jaxrank.analysis.cores import free_cores, side_by_side
 from jaxrank.analysis.program import Program, size_in_bytes
 
 # The bytes of a chunk's largest array, and of a block. A CPU wants its chunk in the cache.
-_CPU_BYTES = 2**19, 2**25
+_CPU_BYTES = 2**21, 2**25
 _ACCELERATOR_BYTES = 2**28, 2**30
+_SHARED_BYTES = 2**26  # of those arrays, over all the cores at work
 
 
 class Plan(NamedTuple):
@@ -23,6 +25,7 @@ class Plan(NamedTuple):
     size: int  # members in a block
     chunk: int
     mesh: Mesh | None
+    cores: int  # blocks that run at once
 
     @classmethod
     def of(
@@ -41,18 +44,27 @@ class Plan(NamedTuple):
             mesh = Mesh(mesh.devices.ravel(), ("batch",), axis_types=(AxisType.Auto,))
         devices = 1 if mesh is None else mesh.size
         member_bytes = sum(map(size_in_bytes, jax.tree.leaves(member)))
-        blocks = math.ceil(total * max(member_bytes, 1) / (block_bytes * devices))
-        size = math.ceil(total / blocks)
         chunk = chunk or 1 << max((chunk_bytes // program.footprint).bit_length() - 1, 0)
-        return cls(program, size, min(chunk, math.ceil(size / devices)), mesh), closure
+        cores = 1
+        if mesh is None:
+            fitting = _SHARED_BYTES // (chunk * program.footprint)
+            cores = max(min(free_cores((closure, batch)), total // chunk, fitting), 1)
+        blocks = cores * math.ceil(total * max(member_bytes, 1) / (block_bytes * devices))
+        size = math.ceil(total / blocks)
+        return cls(program, size, min(chunk, math.ceil(size / devices)), mesh, cores), closure
 
-    def blocks(self, batch: PyTree) -> Iterator[tuple[PyTree, int]]:
-        """Cut the batch into equal blocks. Give each with how many members it repeats."""
+    def run(self, work: Any, closure: list[Array], batch: PyTree) -> Iterator[PyTree]:
+        """Cut the batch into equal blocks, and give ``work(plan, closure, block, repeated)``.
+
+        The last block is filled out at its start, with ``repeated`` members of the one before.
+        """
         total = length(batch)
-        for due in range(0, total, self.size):
+
+        def call(due: int) -> tuple[PyTree, ...]:
             start = min(due, total - self.size)
-            rows = slice(start, start + self.size)
-            yield jax.tree.map(lambda x, rows=rows: x[rows], batch), due - start
+            return closure, jax.tree.map(lambda x: x[start : start + self.size], batch), due - start
+
+        return side_by_side(work, (self,), map(call, range(0, total, self.size)), self.cores)
 
     def chunks(self, block: PyTree, repeated: Array | int = 0) -> tuple[PyTree, Bool[Array, "_ _"]]:
         """Fold a block into equally many chunks for each device. Also mark the members to count."""

@@ -100,12 +100,7 @@ def _tally(
     fn: Scorer, batch: PyTree, batch_size: int | None, mesh: Mesh | None, central: bool
 ) -> RankTally:
     plan, closure = Plan.of(lambda member: _scores(fn(member)), batch, batch_size, mesh)
-    # Waiting for each block keeps the host from queueing copies of them all.
-    tallies = (
-        jax.block_until_ready(_tally_block(plan, central, closure, *block))
-        for block in plan.blocks(batch)
-    )
-    return functools.reduce(operator.add, tallies)
+    return functools.reduce(operator.add, plan.run(_TALLIES[central], closure, batch))
 
 
 def _scores(result: Array | Solution) -> Float[Array, " n"]:
@@ -115,9 +110,8 @@ def _scores(result: Array | Solution) -> Float[Array, " n"]:
     return scores
 
 
-@functools.partial(jax.jit, static_argnames=("plan", "central"))
 def _tally_block(
-    plan: Plan, central: bool, closure: list[Array], block: PyTree, repeated: int
+    plan: Plan, closure: list[Array], block: PyTree, repeated: int, *, central: bool
 ) -> RankTally:
     n, dtype = plan.program.result.size, plan.program.result.dtype
 
@@ -127,15 +121,15 @@ def _tally_block(
     def work(closure: list[Array], chunks: tuple[PyTree, Array]) -> RankTally:
         def add(totals: tuple, chunk: tuple[PyTree, Array]) -> tuple[tuple, None]:
             (places, sums), (members, counted) = totals, chunk
-            scores = plan.apply(closure, members).T
-            sound = counted & ~jnp.isnan(scores).any(0)
+            scores = plan.apply(closure, members)
+            sound = counted & ~jnp.isnan(scores).any(1)
             places, first = places.add(scores, sound)
 
             def won(member: Array) -> Array:
                 member = jnp.where(sound[:, None], member.reshape(len(member), -1), 0)
-                return matmul(first, member.astype(dtype))
+                return matmul(first.T, member.astype(dtype))
 
-            score = jnp.where(sound[None, :], scores, 0).sum(1)
+            score = jnp.where(sound[:, None], scores, 0).sum(0)
             outcomes = jnp.stack([sound, counted & ~sound]).sum(1, jnp.int32)
             more = jax.tree.map(won, kept(members)), score, outcomes
             return (places, jax.tree.map(operator.add, sums, more)), None
@@ -150,6 +144,12 @@ def _tally_block(
     closure, block = lax.stop_gradient((closure, block))
     by_device = plan.spread(work, closure, plan.chunks(block, repeated))
     return jax.tree.map(lambda x: x.sum(0, x.dtype), by_device)
+
+
+_TALLIES = {
+    central: jax.jit(functools.partial(_tally_block, central=central), static_argnums=0)
+    for central in (False, True)
+}
 
 
 def _is_float(array: Array) -> bool:

@@ -9,7 +9,7 @@ from jax import lax
 from jax.sharding import Mesh
 from jaxtyping import Array, PyTree
 
-from jaxrank.analysis.batches import Plan
+from jaxrank.analysis.batches import Plan, length
 
 
 def sweep(
@@ -32,15 +32,15 @@ def sweep(
         [2.0, 2.0, 2.0]
     """
     plan, closure = Plan.of(fn, batch, batch_size, mesh)
-    parts = []
-    for block, repeated in plan.blocks(batch):
-        results = _map(plan, closure, block)
-        parts.append(jax.tree.map(lambda x, start=repeated: x[start:], results))
-    return parts[0] if len(parts) == 1 else jax.tree.map(lambda *xs: jnp.concatenate(xs), *parts)
+    *parts, last = plan.run(_map, closure, batch)
+    if not parts:
+        return last
+    repeated = -length(batch) % plan.size
+    return jax.tree.map(lambda *xs: jnp.concatenate([*xs[:-1], xs[-1][repeated:]]), *parts, last)
 
 
 @functools.partial(jax.jit, static_argnames="plan")
-def _map(plan: Plan, closure: list[Array], block: PyTree) -> PyTree:
+def _map(plan: Plan, closure: list[Array], block: PyTree, _repeated: int) -> PyTree:
     def work(closure: list[Array], chunks: PyTree) -> PyTree:
         return lax.map(jax.checkpoint(functools.partial(plan.apply, closure)), chunks)
 

@@ -37,4 +37,4 @@ def topsis(
 
 def distance(gaps: Float[Array, "items k"], weights: Float[Array, " k"]) -> Float[Array, " items"]:
     """Give each row's weighted Euclidean length. Over many weights this is one matrix product."""
-    return root(matmul(gaps**2, weights**2))
+    return root(matmul(weights**2, gaps.T**2))

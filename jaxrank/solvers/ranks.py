@@ -7,11 +7,12 @@ import jax
 import jax.numpy as jnp
 from jax import lax
 from jax.typing import ArrayLike
-from jaxtyping import Array, Float, Int
+from jaxtyping import Array, Float, Int, Real
 
 from jaxrank.solvers.arrays import as_floats
 
-_COUNTED = 1024  # up to this many items, comparing every pair beats XLA's sort
+_COUNTED = 4096  # up to this many items, comparing every pair beats XLA's sort
+_AT_A_TIME = 10
 
 
 @jax.jit
@@ -68,11 +69,22 @@ def top_k(
 @functools.partial(jnp.vectorize, signature="(n)->(n),(n)")
 def places(scores: Float[Array, " n"]) -> tuple[Int[Array, " n"], Int[Array, " n"]]:
     """Count for each item those that score higher, and those that score at least as high."""
-    if scores.size <= _COUNTED:
-        others = scores[:, None]
-        return (others > scores).sum(0, jnp.int32), (others >= scores).sum(0, jnp.int32)
-    order = jnp.sort(-scores)
-    return jnp.searchsorted(order, -scores, "left"), jnp.searchsorted(order, -scores, "right")
+    return count_above(scores), scores.size - count_above(-scores)
+
+
+def count_above(scores: Real[Array, " n"]) -> Int[Array, " n"]:
+    """Count for each item those that score higher."""
+    if scores.size > _COUNTED:
+        return jnp.searchsorted(jnp.sort(-scores), -scores).astype(jnp.int32)
+    width = min(_AT_A_TIME, scores.size)
+    rivals = jnp.pad(scores, (0, -scores.size % width), constant_values=scores.min())
+
+    # Summing over a matrix of all pairs takes XLA a hundred times as long as this loop.
+    def compare(turn: Array, above: Array) -> Array:
+        some = lax.dynamic_slice_in_dim(rivals, turn * width, width, allow_negative_indices=False)
+        return sum(((rival > scores).astype(jnp.int32) for rival in some), above)
+
+    return lax.fori_loop(0, rivals.size // width, compare, jnp.zeros(scores.size, jnp.int32))
 
 
 def _finite(scores: Array) -> Array:

@@ -5,7 +5,7 @@ import inspect
 import os
 import shlex
 import typing
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib import metadata
 from pathlib import Path
@@ -88,11 +88,12 @@ def verb(function: Callable[P, R]) -> Callable[P, R]:
 
 
 def _as_declared(name: str, value: Any, parameter: inspect.Parameter | None) -> Any:
-    """Check a plain value against its annotation. A number may stand for a label."""
+    """Check a plain value against its annotation. A number may be a label, and a name a list."""
     value = value.item() if isinstance(value, np.generic) else value
     if parameter is None or type(value) not in _KINDS:
         return value
     kinds = set(typing.get_args(parameter.annotation) or [parameter.annotation])
+    kinds |= {str} if Sequence[str] in kinds else set()
     if type(value) in kinds or (type(value) is int and float in kinds):
         return value
     if type(value) is float and int in kinds and value.is_integer():

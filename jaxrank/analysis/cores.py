@@ -1,0 +1,38 @@
+"""Calls of one jitted function, spread over a CPU's cores.
+
+XLA splits large operations among threads, but runs a loop of small ones on a single core.
+"""
+
+import itertools
+import os
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import jax
+from jax.core import Tracer
+from jaxtyping import PyTree
+
+
+def free_cores(inputs: PyTree) -> int:
+    """Count the calls that may run at once: one on an accelerator, or under a transformation."""
+    traced = any(isinstance(leaf, Tracer) for leaf in jax.tree.leaves((inputs, jax.device_put(0))))
+    if traced or jax.default_backend() != "cpu":
+        return 1
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def side_by_side(
+    jitted: Any, static: tuple[Any, ...], calls: Iterable[tuple[PyTree, ...]], cores: int
+) -> Iterator[PyTree]:
+    """Give ``jitted(*static, *call)`` for each call, in order. All calls have the same shapes."""
+    calls = iter(calls)
+    # Waiting for each result keeps the host from queueing copies of every input.
+    if cores == 1:
+        yield from (jax.block_until_ready(jitted(*static, *call)) for call in calls)
+        return
+    with ThreadPoolExecutor(cores) as pool:
+        # JAX's settings are local to a thread, so this one converts the arguments and compiles.
+        while wave := jax.device_put(list(itertools.islice(calls, cores))):
+            compiled = jitted.lower(*static, *wave[0]).compile()
+            yield from pool.map(lambda call, f=compiled: jax.block_until_ready(f(*call)), wave)
