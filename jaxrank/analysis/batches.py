@@ -15,6 +15,7 @@ from jaxrank.analysis.program import Program, size_in_bytes
 # The bytes of a chunk's largest array, and of a block. A CPU wants its chunk in the cache.
 _CPU_BYTES = 2**21, 2**25
 _ACCELERATOR_BYTES = 2**28, 2**30
+_LARGE_BYTES = 2**17  # a member this large keeps a core busy alone, and vmap only adds copies
 _SHARED_BYTES = 2**26  # of those arrays, over all the cores at work
 
 
@@ -44,6 +45,8 @@ class Plan(NamedTuple):
             mesh = Mesh(mesh.devices.ravel(), ("batch",), axis_types=(AxisType.Auto,))
         devices = 1 if mesh is None else mesh.size
         member_bytes = sum(map(size_in_bytes, jax.tree.leaves(member)))
+        if platform == "cpu" and program.footprint > _LARGE_BYTES:
+            chunk = chunk or 1
         chunk = chunk or 1 << max((chunk_bytes // program.footprint).bit_length() - 1, 0)
         cores = 1
         if mesh is None:

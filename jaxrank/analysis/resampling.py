@@ -16,7 +16,7 @@ from jaxtyping import Array, Float, Key, PyTree
 
 from jaxrank.analysis.sweeps import sweep
 from jaxrank.pairwise.points import Comparisons, Pairings, PointsList, listed
-from jaxrank.solvers.arrays import ratio
+from jaxrank.solvers.arrays import matmul, ratio
 
 
 class Noise(NamedTuple):
@@ -44,7 +44,9 @@ class Noise(NamedTuple):
         """Draw a resample. ``factor`` is any further multiplier, such as that of a cluster."""
         own_key, luck_key = jax.random.split(key)
         factor = factor * multipliers(own_key, self.spread)
-        good, bad = _normal(luck_key, (2, points.n_items), points.dtype) ** 2 / 4
+        # XLA stores a matrix product. Anything elementwise it would compute again for each pairing.
+        luck = _normal(luck_key, (2, points.n_items), points.dtype) ** 2
+        good, bad = matmul(jnp.eye(2, dtype=points.dtype) / 4, luck)
         first, second = points.first, points.second
         won = factor * points.won + self.first_share * good[first] + self.second_share * bad[second]
         lost = (

@@ -13,6 +13,7 @@ from jaxtyping import Array
 from jaxrank.solvers.derivatives import detached, implicit
 
 Curve = Callable[[Array], Array]
+Sides = Callable[[Array], tuple[Array, Array]]
 
 ELO_POINTS = 400 / math.log(10)  # to a unit of log odds
 ELO_DEVIATION = 200 * math.sqrt(2)  # of the gap between two players' form, in the normal model
@@ -22,21 +23,44 @@ class Link(NamedTuple):
     """An increasing function ``F``, in the two forms that methods use.
 
     Attributes:
-        log_score: ``log F(gap)``, or None if ``F`` is not smooth enough for a likelihood.
+        log_scores: ``log F(±gap)``, or None if ``F`` is not smooth enough for a likelihood.
         gap: ``F⁻¹(score)``.
     """
 
-    log_score: Curve | None
+    log_scores: Sides | None
     gap: Curve
 
 
 @jax.custom_jvp
-def log_sigmoid(x: Array) -> Array:
-    """Give ``log(sigmoid(x))``, with second derivatives that do not cancel for large ``x``."""
-    return jax.nn.log_sigmoid(x)
+def log_sigmoids(x: Array) -> tuple[Array, Array]:
+    """Give ``log(sigmoid(±x))``. They share an exponential, and their derivatives do not cancel."""
+    shared = jnp.log1p(jnp.exp(-jnp.abs(x)))
+    return jnp.where(x > 0, -shared, x - shared), jnp.where(x > 0, -x - shared, -shared)
 
 
-log_sigmoid.defjvps(lambda tangent, _, x: tangent * jax.nn.sigmoid(-x))
+@log_sigmoids.defjvp
+def _(primals: tuple[Array], tangents: tuple[Array]) -> tuple[tuple[Array, Array], ...]:
+    (up, down), (tangent,) = _sigmoids(*primals), tangents
+    return log_sigmoids(*primals), (tangent * down, -tangent * up)
+
+
+@jax.custom_jvp
+def _sigmoids(x: Array) -> tuple[Array, Array]:
+    odds = jnp.exp(-jnp.abs(x))
+    larger = 1 / (1 + odds)
+    return jnp.where(x > 0, 1, odds) * larger, jnp.where(x > 0, odds, 1) * larger
+
+
+@_sigmoids.defjvp
+def _(primals: tuple[Array], tangents: tuple[Array]) -> tuple[tuple[Array, Array], ...]:
+    up, down = _sigmoids(*primals)
+    change = tangents[0] * (up * down)
+    return (up, down), (change, -change)
+
+
+def _both_ways(log_score: Curve) -> Sides:
+    return lambda gap: (log_score(gap), log_score(-gap))
+
 
 # FIDE's rating differences for a score of 50%, 51%, ... 100%.
 _FIDE = (
@@ -54,8 +78,8 @@ def _fide_gap(score: Array) -> Array:
 
 
 LINKS = {
-    "logistic": Link(log_sigmoid, special.logit),
-    "normal": Link(special.log_ndtr, special.ndtri),
+    "logistic": Link(log_sigmoids, special.logit),
+    "normal": Link(_both_ways(special.log_ndtr), special.ndtri),
     "fide": Link(None, _fide_gap),
 }
 
@@ -63,7 +87,7 @@ LINKS = {
 def as_link(link: str | Curve) -> Link:
     """Take a link's name, or any increasing elementwise function into (0, 1)."""
     if not isinstance(link, str):
-        return Link(lambda gap: jnp.log(link(gap)), lambda score: _invert(link, score))
+        return Link(_both_ways(lambda gap: jnp.log(link(gap))), lambda score: _invert(link, score))
     if link not in LINKS:
         raise ValueError(f"link must be a function or one of {list(LINKS)}; got {link!r}.")
     return LINKS[link]

@@ -4,7 +4,7 @@ Parameters are one vector: the ratings, a coefficient per covariate, then any ti
 """
 
 import dataclasses
-from typing import NamedTuple, Self
+from typing import Self
 
 import jax
 import jax.numpy as jnp
@@ -12,7 +12,8 @@ from jax import lax
 from jax.typing import ArrayLike
 from jaxtyping import Array, Bool, Float
 
-from jaxrank.pairwise.links import Curve, as_link
+from jaxrank.pairwise.curvature import Curvature, covariate_rows
+from jaxrank.pairwise.links import Curve, Sides, as_link
 from jaxrank.pairwise.points import (
     Comparisons,
     Pairings,
@@ -23,41 +24,8 @@ from jaxrank.pairwise.points import (
     listed,
 )
 from jaxrank.pairwise.ties import TIE_MODELS, TieModel
-from jaxrank.solvers.arrays import matmul, one_each, ratio
+from jaxrank.solvers.arrays import in_blocks, matmul, one_each, ratio
 from jaxrank.solvers.derivatives import Vector
-from jaxrank.solvers.linear import Operator
-
-
-class Curvature(NamedTuple):
-    """The Hessian of the loss: a weighted Laplacian, bordered by the shared parameters."""
-
-    schedule: Points
-    ridge: Vector  # on the ratings' diagonal
-    gauge: Vector  # the ratings' block also holds its outer product
-    border: Float[Array, "shared parameters"]
-    free: Bool[Array, " parameters"]  # the Hessian is the identity elsewhere
-
-    def operator(self) -> Operator:
-        n, laplacian = self.ridge.size, self.schedule.laplacian()
-
-        def product(vector: Vector) -> Vector:
-            moved = jnp.where(self.free, vector, 0)
-            ratings, shared = moved[:n], moved[n:]
-            top = laplacian(ratings) + self.ridge * ratings + matmul(shared, self.border[:, :n])
-            top += self.gauge * matmul(self.gauge, ratings)
-            return jnp.where(self.free, jnp.append(top, matmul(self.border, moved)), vector)
-
-        own = self.schedule.games + self.ridge + self.gauge**2
-        diagonal = jnp.abs(jnp.append(own, jnp.diagonal(self.border[:, n:])))
-        return Operator(product, jnp.where(self.free & (diagonal > 0), diagonal, 1))
-
-    def matrix(self) -> Float[Array, "parameters parameters"]:
-        n, weights = self.ridge.size, self.schedule.matrix()
-        block = jnp.diag(self.schedule.games + self.ridge) - weights - weights.T
-        top = jnp.hstack([block + jnp.outer(self.gauge, self.gauge), self.border[:, :n].T])
-        both_free = self.free[:, None] & self.free[None, :]
-        identity = jnp.eye(self.free.size, dtype=block.dtype)
-        return jnp.where(both_free, jnp.vstack([top, self.border]), identity)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -66,8 +34,9 @@ class Model:
 
     Attributes:
         points: the results.
-        covariates: what adds to each pairing's gap, each scaled to a root mean square of 1.
-        units: the scale that was taken out of each covariate.
+        covariates: what adds to each pairing's gap.
+        units: each covariate's root mean square. A parameter is a coefficient times this, so that
+            one tolerance suits them all.
         prior: each item's added draws against an opponent rated 0.
         held: the parameters that are not fitted, with NaN for those that are.
         gauge: where nothing else sets the ratings' zero, the loss adds ``(gauge @ r)² / 2``.
@@ -81,7 +50,7 @@ class Model:
     held: Float[Array, " parameters"]
     gauge: Vector
     total: Float[Array, ""]
-    log_score: Curve
+    log_scores: Sides
     ties: TieModel | None
 
     @classmethod
@@ -95,8 +64,8 @@ class Model:
         held: Float[ArrayLike, " parameters"] | None = None,
     ) -> Self:
         """Check the options of ``bradley_terry`` and set up its model."""
-        log_score = as_link(link).log_score
-        if log_score is None:
+        log_scores = as_link(link).log_scores
+        if log_scores is None:
             raise ValueError(f"The {link} link serves recursive performance only.")
         if ties != "half" and (ties not in TIE_MODELS or link != "logistic"):
             raise ValueError(f'ties must be "half" or, if logistic, one of {list(TIE_MODELS)}.')
@@ -109,7 +78,7 @@ class Model:
 
         points, prior = points.with_option(prior, "prior")
         n, dtype, played = points.n_items, points.dtype, points.won + points.lost
-        covariates, units = _standardised(covariates, played)
+        covariates, units = _with_units(covariates, played, clean=isinstance(data, PointsList))
         size = n + units.size + (ties != "half")
         held = one_each(jnp.nan if held is None else held, size, dtype, "held")
         held = held.at[:n].set(jnp.where(points.present, held[:n], 0))
@@ -122,7 +91,7 @@ class Model:
         games = lax.stop_gradient(points.games)
         gauge = jnp.where(anchored.any(), 0, ratio(games, games.sum(), points.ones) / 2)
         tie_model = TIE_MODELS.get(ties)
-        return cls(points, covariates, units, prior, held, gauge, total, log_score, tie_model)
+        return cls(points, covariates, units, prior, held, gauge, total, log_scores, tie_model)
 
     @property
     def free(self) -> Bool[Array, " parameters"]:
@@ -147,19 +116,22 @@ class Model:
     def gaps(self, parameters: Vector) -> Pairings:
         ratings, coefficients, _ = self.split(parameters)
         gaps = self.points.gaps(ratings)
-        return gaps + matmul(self.covariates, coefficients) if coefficients.size else gaps
+        if not coefficients.size:
+            return gaps
+        return gaps + matmul(self.covariates, coefficients / self.units)
 
     def surprise(self, gaps: Pairings, tie: Vector) -> Pairings:
         """Give each pairing's negative log likelihood."""
         won, lost = self.points.won, self.points.lost
         if self.ties is None:
-            return -won * self.log_score(gaps) - lost * self.log_score(-gaps)
+            win, loss = self.log_scores(gaps)
+            return -won * win - lost * loss
         win, draw, loss = self.ties.log_chances(gaps, tie[0])
         shared = jnp.minimum(won, lost)
         return -(won - shared) * win - 2 * shared * draw - (lost - shared) * loss
 
     def _prior_surprise(self, ratings: Vector) -> Vector:
-        return -self.prior / 2 * (self.log_score(ratings) + self.log_score(-ratings))
+        return -self.prior / 2 * jnp.add(*self.log_scores(ratings))
 
     def loss(self, parameters: Vector) -> Float[Array, ""]:
         """Give the negative log likelihood per game, with one minimum."""
@@ -172,7 +144,7 @@ class Model:
         return surprise / self.total + ties_down / 2
 
     def curvature(self, parameters: Vector) -> Curvature:
-        """Give the Hessian of ``loss``, from one pass over the pairings per shared parameter."""
+        """Give the Hessian of ``loss``, in time that grows with the number of pairings."""
         ratings, _, tie = self.split(parameters)
         gaps = self.gaps(parameters)
         slopes = jax.grad(lambda gaps, tie: self.surprise(gaps, tie).sum() / self.total, (0, 1))
@@ -185,12 +157,15 @@ class Model:
         weights, _ = bend(jnp.ones_like(gaps), jnp.zeros_like(tie))
         border = jnp.zeros((0, parameters.size), gaps.dtype)
         if parameters.size > ratings.size:
-            with_tie, tie_with_tie = bend(jnp.zeros_like(gaps), jnp.ones_like(tie))
-            by_gap = jnp.column_stack([weights[:, None] * self.covariates, *[with_tie] * tie.size])
-            by_rating = jax.vmap(lambda column: self.points.by_item(column, -column), 1)(by_gap)
-            by_coefficient = matmul(by_gap.T, self.covariates)
-            by_tie = [jnp.append(by_coefficient[-1], tie_with_tie)] * tie.size
-            border = jnp.column_stack([by_rating, by_coefficient, *by_tie])
+            assert isinstance(self.points, PointsList)
+            border = covariate_rows(self.points, weights, self.covariates)
+            if tie.size:
+                with_tie, own = bend(jnp.zeros_like(gaps), jnp.ones_like(tie))
+                with_rest = self.points.net(with_tie)
+                with_covariates = matmul(with_tie, self.covariates)
+                last = jnp.concatenate([with_rest, with_covariates, own])
+                border = jnp.vstack([jnp.column_stack([border, with_covariates]), last])
+            border /= jnp.outer(self.stretch[ratings.size :], self.stretch)
 
         prior_slopes = jax.grad(lambda ratings: self._prior_surprise(ratings).sum() / self.total)
         _, ridge = jax.jvp(prior_slopes, (ratings,), (jnp.ones_like(ratings),))
@@ -198,15 +173,26 @@ class Model:
         return Curvature(schedule, ridge, self.gauge, border, self.free)
 
 
-def _standardised(covariates: ArrayLike | None, played: Pairings) -> tuple[Array, Vector]:
-    """Take the units out of the covariates, so that one tolerance suits every parameter."""
+def _with_units(
+    covariates: ArrayLike | None, played: Pairings, clean: bool
+) -> tuple[Array, Vector]:
+    """Give the covariates as a matrix, and the root mean square of each.
+
+    Unless they are known to be ``clean``, rows of padding may hold anything.
+    """
     if covariates is None:
         return jnp.zeros((*played.shape, 0), played.dtype), jnp.zeros(0, played.dtype)
     columns = jnp.asarray(covariates, played.dtype)
     if columns.ndim not in (1, 2) or len(columns) != played.size:
         raise ValueError(f"covariates must have shape ({played.size}, k), not {columns.shape}.")
     columns = columns[:, None] if columns.ndim == 1 else columns
-    columns = jnp.where((played[:, None] == 0) & ~jnp.isfinite(columns), 0, columns)
-    units = lax.stop_gradient(jnp.sqrt(ratio(matmul(played, columns**2), played.sum())))
-    units = jnp.where(units == 0, 1, units)
-    return columns / units, units
+    if not clean:
+        columns = jnp.where((played[:, None] == 0) & ~jnp.isfinite(columns), 0, columns)
+    squares = jnp.zeros(columns.shape[1], played.dtype)
+    squares = in_blocks(
+        lambda total, weight, block: total + matmul(weight, block**2),
+        squares,
+        *lax.stop_gradient((played, columns)),
+    )
+    units = jnp.sqrt(ratio(squares, lax.stop_gradient(played.sum())))
+    return columns, jnp.where(units == 0, 1, units)

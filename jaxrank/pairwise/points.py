@@ -6,6 +6,7 @@ which offers the products with ``A`` whether it is stored as a matrix or as a li
 
 import abc
 import dataclasses
+from itertools import permutations
 from typing import Self
 
 import jax
@@ -15,7 +16,8 @@ from jax.typing import ArrayLike
 from jaxtyping import Array, Bool, Float, Int
 
 from jaxrank.solvers.arrays import as_floats, matmul, non_negative, one_each
-from jaxrank.solvers.derivatives import Map, Vector
+from jaxrank.solvers.derivatives import Map, Vector, same_as
+from jaxrank.solvers.loop import rarely
 
 Pairings = Float[Array, "*pairings"]
 
@@ -180,15 +182,32 @@ class PointsList(Points):
 
     def by_item(self, of_first: Pairings, of_second: Pairings) -> Vector:
         totals = jnp.zeros(self.n_items, of_first.dtype)
-        return _add(totals, self.first, of_first) + _add(totals, self.second, of_second)
+        return add_at(totals, self.first, of_first) + add_at(totals, self.second, of_second)
 
     def won_from(self, values: Vector) -> Vector:
-        return self.by_item(
-            self.won * _take(values, self.second), self.lost * _take(values, self.first)
-        )
+        return self._passed(values, self.second, self.first)
 
     def lost_to(self, values: Vector) -> Vector:
-        return dataclasses.replace(self, won=self.lost, lost=self.won).won_from(values)
+        return self._passed(values, self.first, self.second)
+
+    def _passed(self, values: Vector, tails: Array, heads: Array) -> Vector:
+        """Pass values from tails to heads by the points won, and back by the points lost."""
+
+        def along(points: Pairings, values: Vector, tails: Array, heads: Array) -> Vector:
+            return add_at(jnp.zeros_like(values), heads, points * _take(values, tails))
+
+        # With winners first and no ties, nothing passes back. It still has a derivative.
+        fixed, nothing = lax.stop_gradient((self.lost, values)), jnp.zeros_like(values)
+        back = rarely(jnp.any(self.lost != 0), lambda: along(*fixed, heads, tails), nothing)
+        back = same_as(back, along(self.lost, values, heads, tails))
+        return along(self.won, values, tails, heads) + back
+
+    def winners_first(self) -> Self:
+        """Turn round the pairings in which second took more points."""
+        turn = self.lost > self.won
+        first, second = (jnp.where(turn, *x) for x in permutations((self.second, self.first)))
+        won, lost = (jnp.where(turn, *x) for x in permutations((self.lost, self.won)))
+        return dataclasses.replace(self, won=won, lost=lost, first=first, second=second)
 
     def among(self, items: Bool[Array, " n"]) -> Self:
         """Keep only the marked items, and the games between them."""
@@ -198,17 +217,17 @@ class PointsList(Points):
 
     def laplacian(self) -> Map:
         played = self.won + self.lost
+        return lambda values: self.net(played * self.gaps(values))
 
-        def product(values: Vector) -> Vector:
-            flow = played * self.gaps(values)
-            return self.by_item(flow, -flow)
-
-        return product
+    def net(self, flow: Pairings) -> Vector:
+        """Credit each pairing's value to its first item, and debit it from its second."""
+        totals = jnp.zeros(self.n_items, flow.dtype)
+        return add_at(totals, self.first, flow) - add_at(totals, self.second, flow)
 
     def matrix(self) -> Float[Array, "n n"]:
         empty = jnp.zeros((self.n_items, self.n_items), self.dtype)
-        won = _add(empty, (self.first, self.second), self.won)
-        return won + _add(empty, (self.second, self.first), self.lost)
+        won = add_at(empty, (self.first, self.second), self.won)
+        return won + add_at(empty, (self.second, self.first), self.lost)
 
     def most_games(self) -> Float[Array, ""]:
         low, high = jnp.minimum(self.first, self.second), jnp.maximum(self.first, self.second)
@@ -222,7 +241,7 @@ def _take(values: Array, indices: Array) -> Array:
     return values.at[indices].get(mode="promise_in_bounds", wrap_negative_indices=False)
 
 
-def _add(totals: Array, indices: Array | tuple[Array, Array], values: Array) -> Array:
+def add_at(totals: Array, indices: Array | tuple[Array, Array], values: Array) -> Array:
     return totals.at[indices].add(values, mode="promise_in_bounds", wrap_negative_indices=False)
 
 
@@ -232,7 +251,8 @@ Results = Comparisons | Float[ArrayLike, "n n"] | Points
 def as_points(data: Results) -> Points:
     """Take a list of comparisons or a points matrix, whose diagonal is ignored."""
     if isinstance(data, Comparisons | PointsList):
-        return listed(data).compact()
+        points = listed(data).compact()
+        return points.winners_first() if isinstance(points, PointsList) else points
     if isinstance(data, Points):
         return data
     (matrix,) = as_floats(data)

@@ -31,7 +31,8 @@ def two_way_status(points: Points, anchored: Bool[Array, " n"] | None = None) ->
 
 
 def _reaches_all(points: Points, spread: Map, anchored: Bool[Array, " n"] | None) -> Array:
-    seeds = jnp.arange(points.n_items) == jnp.argmax(points.present)
+    # `present` alone may be a constant, whose argmax XLA would take seconds to fold.
+    seeds = jnp.arange(points.n_items) == jnp.argmax(points.present & points.valid)
     if anchored is not None:
         seeds = jnp.where(jnp.any(anchored & points.present), anchored, seeds)
 

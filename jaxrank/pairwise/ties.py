@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array
 
-from jaxrank.pairwise.links import log_sigmoid
+from jaxrank.pairwise.links import log_sigmoids
 
 
 class TieModel(NamedTuple):
@@ -26,16 +26,15 @@ class TieModel(NamedTuple):
 
 def _davidson(gap: Array, log_nu: Array) -> tuple[Array, Array, Array]:
     """A win, a tie and a loss are in proportion to ``πi``, ``ν √(πi πj)`` and ``πj``."""
-    win, loss = log_sigmoid(gap), log_sigmoid(-gap)
-    tie_odds = log_nu + (win + loss) / 2
-    decisive = log_sigmoid(-tie_odds)
-    return decisive + win, decisive + tie_odds, decisive + loss
+    win, loss = log_sigmoids(gap)
+    tie, decisive = log_sigmoids(log_nu + (win + loss) / 2)
+    return decisive + win, tie, decisive + loss
 
 
 def _rao_kupper(gap: Array, log_excess: Array) -> tuple[Array, Array, Array]:
     """A win has the chance ``πi / (πi + θ πj)``, where ``θ² = 1 + exp(log_excess)``."""
     log_theta = jax.nn.softplus(log_excess) / 2
-    win, loss = log_sigmoid(gap - log_theta), log_sigmoid(-gap - log_theta)
+    win, loss = log_sigmoids(gap - log_theta)[0], log_sigmoids(gap + log_theta)[1]
     return win, log_excess + win + loss, loss
 
 

@@ -1,14 +1,18 @@
 """Array operations that keep their accuracy on every device and a finite gradient everywhere."""
 
 import functools
+from collections.abc import Callable
 
 import jax
 import jax.numpy as jnp
+from jax import lax
 from jax.typing import ArrayLike, DTypeLike
-from jaxtyping import Array, Float
+from jaxtyping import Array, Float, PyTree
 
 # GPUs round the factors of a float32 product to ten bits unless told otherwise.
 matmul = functools.partial(jnp.matmul, precision="highest")
+
+_BLOCK = 4096
 
 
 def as_floats(*values: ArrayLike) -> list[Array]:
@@ -47,3 +51,16 @@ def largest(values: Float[Array, "..."]) -> Float[Array, ""]:
 def non_negative(values: Float[Array, "..."]) -> Array:
     """Say whether every value is finite and at least 0."""
     return jnp.all((values >= 0) & (values < jnp.inf))
+
+
+def in_blocks(add: Callable[..., PyTree], totals: PyTree, *columns: Array) -> PyTree:
+    """Fold long columns into ``totals = add(totals, *block)``, a block of rows at a time.
+
+    What ``add`` computes on the way then stays in the cache.
+    """
+    count = len(columns[0]) // _BLOCK
+    blocks = [x[: count * _BLOCK].reshape(count, _BLOCK, *x.shape[1:]) for x in columns]
+    if count:
+        totals, _ = lax.scan(lambda totals, block: (add(totals, *block), None), totals, blocks)
+    rest = [x[count * _BLOCK :] for x in columns]
+    return add(totals, *rest) if len(rest[0]) else totals

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import rankdata
 
 import jaxrank
-from jaxrank.analysis import batches, places
+from jaxrank.analysis import batches
 
 rng = np.random.default_rng(0)
 MATRIX, SCHEMES = rng.random((7, 3)), rng.dirichlet(np.ones(3), 101)
@@ -71,11 +71,9 @@ def test_acceptability_agrees_with_sorting(scores, blocks):
     np.testing.assert_allclose(shares, shares_by_sorting(scores), atol=1e-12)
 
 
-def test_many_items_are_ranked_by_sorting(monkeypatch):
-    monkeypatch.setattr(places, "_COMPARED", 4)
-    scores = rng.normal(size=(9, 5))
-    shares = jaxrank.acceptability(lambda row: row, scores)
-    np.testing.assert_allclose(shares, shares_by_sorting(scores))
+def test_many_items_are_ranked_by_sorting():
+    scores = rng.integers(3000, size=(2, 5000))
+    np.testing.assert_array_equal(jaxrank.to_ranks(scores), rankdata(-scores, axis=1))
 
 
 def test_rounding_error_does_not_break_a_tie():

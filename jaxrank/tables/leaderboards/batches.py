@@ -1,12 +1,13 @@
 """Parts that are fitted apart, padded to shared shapes so that ``vmap`` can fit them together."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from jaxrank.tables.sizes import bucket
 
+_BLOCK = 8192
 _FREE_PADDING = 2**18  # cells and nodes whose cost is less than that of another compilation
 
 
@@ -30,6 +31,21 @@ class Layout(NamedTuple):
         else:
             packed[...] = fill
             packed[self.filled] = values
+        return packed
+
+    def pack_columns(self, columns: Sequence[np.ndarray]) -> Any:
+        """Lay out several values for each, along a new last axis."""
+        columns = [values[self.members] for values in columns]
+        packed = _aligned((*self.filled.shape, len(columns)), np.dtype(float))
+        if len(packed) > 1:
+            packed[...] = 0
+            packed[self.filled] = np.column_stack(columns)
+            return packed
+        # A block at a time, so that each line of the cache is fetched once and not for each column.
+        rows, packed[0, columns[0].size :] = packed[0, : columns[0].size], 0
+        for start in range(0, len(rows), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            np.stack([values[block] for values in columns], 1, out=rows[block])
         return packed
 
     def unpack(self, packed: np.ndarray, into: np.ndarray) -> None:

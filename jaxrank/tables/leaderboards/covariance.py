@@ -148,7 +148,8 @@ def _meats(fitted: Fitted, piece: Piece) -> Callable[[int], np.ndarray]:
         places = np.tile(index, 2), np.concatenate([part.first, part.second])
         values = np.concatenate(sides) * np.tile(scale[row], 2)
         ratings = sparse.csr_array((values, places), shape=(index.size, early.size))
-        shared = np.vstack([*(by_gap * x for x in part.covariates), by_tie]).T
+        by_coefficient = [] if part.covariates is None else [by_gap[:, None] * part.covariates]
+        shared = np.hstack([*by_coefficient, by_tie.T])
         shared *= (inner * scale[row])[:, None]
         if cluster is not None:
             totals = sparse.csr_array((np.ones(index.size), (cluster[row], index)))
@@ -166,7 +167,8 @@ def _slopes(recipe: Recipe, parts: Part, estimates: Estimate) -> tuple[Array, Ar
     def of_part(part: Part, estimate: Estimate) -> tuple[Array, Array]:
         points = part.points(jnp.ones_like(part.outcome))
         # Covariates, even none, keep the model to a pairing for each cell.
-        part = part._replace(covariates=part.covariates or (jnp.zeros((part.outcome.size, 0)),))
+        if part.covariates is None:
+            part = part._replace(covariates=jnp.zeros((part.outcome.size, 0)))
         model = part.model(points, 0 * estimate.scores, None, **dict(recipe.options))
         parameters = jnp.append(estimate.scores, estimate.shared) * model.stretch
         gaps, tie = model.gaps(parameters), model.split(parameters)[2]

@@ -46,7 +46,7 @@ class Part(NamedTuple):
     first: Int[Array, " cells"]
     second: Int[Array, " cells"]
     outcome: Float[Array, " cells"]
-    covariates: tuple[Array, ...]
+    covariates: Float[Array, "cells k"] | None
     present: Bool[Array, " n"]
     early: Bool[Array, " n"]
     group: Int[Array, " n"]
@@ -59,8 +59,7 @@ class Part(NamedTuple):
     def model(
         self, points: PointsList, prior: Vector, held: Any, link: str | Curve, ties: str
     ) -> Model:
-        covariates = jnp.column_stack(self.covariates) if self.covariates else None
-        return Model.of(points, link, prior, ties, covariates, held)
+        return Model.of(points, link, prior, ties, self.covariates, held)
 
 
 class Stages(NamedTuple):
@@ -132,7 +131,9 @@ def _by_likelihood(
 ) -> Estimate:
     """Fit the cores and what they share, and then any other nodes."""
     options, prior, n = dict(recipe.options), part.options["prior"], points.n_items
-    shared = len(part.covariates) + (options["ties"] != "half")
+    shared = (0 if part.covariates is None else part.covariates.shape[1]) + (
+        options["ties"] != "half"
+    )
     centred = part.early & (prior == 0)
     # The model ties down one zero by itself. Several cores need one each.
     leader = jax.ops.segment_min(jnp.where(centred, jnp.arange(n), n), part.group, n)[part.group]

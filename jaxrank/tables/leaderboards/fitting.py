@@ -132,7 +132,7 @@ def fit(setup: Setup, cells: Cells, *, curvature: bool = False) -> Fitted:
             first=pack(place[cells.first]),
             second=pack(place[cells.second]),
             outcome=pack(cells.outcome),
-            covariates=tuple(pack(column.astype(float, copy=False)) for column in cells.covariates),
+            covariates=batch.cells.pack_columns(cells.covariates) if cells.covariates else None,
             present=nodes.filled,
             early=nodes.pack(early),
             group=nodes.pack(place[leaders[structure.group]]),

@@ -74,9 +74,9 @@ class Forecast(NamedTuple):
 def _log_chances(gaps: Array, tie: Array, link: str | Curve, ties: str) -> Array:
     if ties != "half":
         return jnp.stack(TIE_MODELS[ties].log_chances(gaps, tie))
-    log_score = as_link(link).log_score
-    assert log_score
-    win, loss = log_score(gaps), log_score(-gaps)
+    log_scores = as_link(link).log_scores
+    assert log_scores
+    win, loss = log_scores(gaps)
     return jnp.stack([win, (win + loss) / 2, loss])
 
 

@@ -1,6 +1,7 @@
 """Intervals from the bootstrap. Each resample goes through the same remedies as the data."""
 
 import functools
+import math
 from typing import NamedTuple
 
 import jax
@@ -8,6 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array
 
+from jaxrank.analysis.cores import free_cores, side_by_side
 from jaxrank.analysis.resampling import Noise, multipliers
 from jaxrank.analysis.sweeps import sweep
 from jaxrank.errors import InputError
@@ -28,6 +30,7 @@ from jaxrank.tables.sizes import bucket
 
 _MOST_DRAWS = 200_000_000
 _ROUND = 50  # resamples to a call
+_SHARED_CELLS = 2**22  # over all the cores at work
 _MOST_FAILED = 0.025  # any more could hide a whole tail
 
 
@@ -110,11 +113,13 @@ def _resampled(
     scores = np.zeros((resamples, *piece.estimate.scores.shape))
     shared = np.zeros((resamples, *piece.estimate.shared.shape))
     ok = np.zeros(resamples, bool)
+    cores = min(free_cores(data), max(_SHARED_CELLS // piece.weight.size, 1))
     for guide in guides:
         due = np.flatnonzero(~ok)
-        for start in track(range(0, due.size, _ROUND), "Resampling"):
-            now = np.resize(due[start : start + _ROUND], _ROUND)
-            results = _round(recipe, clusters, data._replace(guide=guide), seed, now)
+        rounds = np.resize(due, (math.ceil(due.size / _ROUND), _ROUND))
+        calls = ((data._replace(guide=guide), seed, now) for now in rounds)
+        done = side_by_side(_round, (recipe, clusters), calls, cores)
+        for now, results in zip(track(rounds, "Resampling"), done, strict=True):
             scores[now], shared[now], status = jax.device_get(results)
             ok[now] = (status[:, : piece.batch.parts.size] == Status.OK).all(1)
     return scores, shared, ok

@@ -52,6 +52,10 @@ class Structure(NamedTuple):
 
 
 def _components(tails: np.ndarray, heads: np.ndarray, n: int, kind: str) -> tuple[int, np.ndarray]:
+    if n * n < 4 * tails.size:  # Marking repeated edges in a matrix spares sorting them.
+        edges = np.zeros(n * n, bool)
+        edges[tails * np.intp(n) + heads] = True
+        tails, heads = np.divmod(np.flatnonzero(edges), n)
     graph = coo_array((np.ones(tails.size, bool), (tails, heads)), shape=(n, n))
     return connected_components(graph.tocsr(), connection=kind)
 
