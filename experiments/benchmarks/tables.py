@@ -11,15 +11,21 @@ def _wins(matrix: np.ndarray) -> np.ndarray:
 
 
 def _perron(table: np.ndarray, new: np.ndarray) -> np.ndarray:
-    while True:
+    for _ in range(100_000):
         old, new = new, table @ new
         new /= np.linalg.norm(new)
         if np.abs(new - old).max() < 1e-10:
-            return new
+            break
+    return new
 
 
 def _ratio(power: np.ndarray, weakness: np.ndarray) -> np.ndarray:
     return (1 / power.size + power) / (1 / power.size + weakness)
+
+
+def power_weakness(matrix: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    table, ones = _wins(matrix) @ weights, np.ones(len(matrix))
+    return _ratio(_perron(table, ones), _perron(table.T, ones))
 
 
 def thresholds(scale: float) -> Job:

@@ -10,7 +10,7 @@ from jaxrank.criteria.cuts import flattened, margin, pairs, softly_flattened, so
 from jaxrank.criteria.padding import presence
 from jaxrank.criteria.power import Present, complementary, finish, ratios
 from jaxrank.criteria.tournament import Table, TableLike, as_table
-from jaxrank.solvers.arrays import matmul, non_negative
+from jaxrank.solvers.arrays import largest, matmul, non_negative
 from jaxrank.solvers.derivatives import detached
 from jaxrank.solvers.lanczos import perron_pair
 from jaxrank.solvers.loop import Run, Stop
@@ -63,7 +63,7 @@ def drape(
             lambda cut: ratios(softly_flattened(table, cut, temperature), present, stop)
         )
         runs = lax.map(softly, cuts)
-    worst = Run(runs.value, runs.steps.max(), runs.error.max())
+    worst = Run(runs.value, runs.steps.max(), largest(runs.error))
     return Solution.reached(runs.value, worst, stop, status)
 
 

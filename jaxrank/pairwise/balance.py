@@ -3,6 +3,7 @@
 import jax.numpy as jnp
 from jax.typing import ArrayLike
 
+from jaxrank.pairwise.layers import for_laplacian
 from jaxrank.pairwise.points import Points
 from jaxrank.pairwise.reach import linked
 from jaxrank.solvers.arrays import matmul, ratio
@@ -39,7 +40,8 @@ def balanced(
         (jnp.equal(status, Status.OK), status),
     )
     stop = _stop(points, limits).unless(status == Status.OK)
-    run = solve_positive(Operator(product, jnp.where(idle, 1, games)), surplus, stop)
+    operator = Operator(product, jnp.where(idle, 1, games), for_laplacian(points, 0 * games, ~idle))
+    run = solve_positive(operator, surplus, stop)
     ratings = points.centred(run.value) if level is None else run.value + matmul(share, level)
     return Solution.reached(ratings, run, stop, status)
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float
 
+from jaxrank.pairwise.layers import for_laplacian
 from jaxrank.pairwise.points import Pairings, Points, PointsList, add_at
 from jaxrank.solvers.arrays import in_blocks, matmul
 from jaxrank.solvers.derivatives import Vector
@@ -32,7 +33,8 @@ class Curvature(NamedTuple):
 
         own = self.schedule.games + self.ridge + self.gauge**2
         diagonal = jnp.abs(jnp.append(own, jnp.diagonal(self.border[:, n:])))
-        return Operator(product, jnp.where(self.free & (diagonal > 0), diagonal, 1))
+        diagonal = jnp.where(self.free & (diagonal > 0), diagonal, 1)
+        return Operator(product, diagonal, for_laplacian(self.schedule, self.ridge, self.free[:n]))
 
     def matrix(self) -> Float[Array, "parameters parameters"]:
         n, weights = self.ridge.size, self.schedule.matrix()

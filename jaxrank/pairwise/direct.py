@@ -3,6 +3,7 @@
 import jax
 from jax.typing import ArrayLike
 
+from jaxrank.pairwise.layers import by_layers
 from jaxrank.pairwise.points import Results, as_points
 from jaxrank.pairwise.reach import two_way_status
 from jaxrank.solvers.arrays import matmul, ratio
@@ -38,5 +39,5 @@ def keener(
         opponent = ratio(matmul(prior, ratings), prior.sum())
         return ratio(points.won_from(ratings) + prior / 2 * opponent, games, ratings * points.ones)
 
-    run = perron_vector(taken_per_game, points.ones, stop)
+    run = perron_vector(taken_per_game, points.ones, stop, inverse=by_layers(points))
     return Solution.reached(run.value, run, stop, status)

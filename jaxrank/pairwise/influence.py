@@ -5,6 +5,7 @@ import jax.numpy as jnp
 from jax.typing import ArrayLike
 from jaxtyping import Float
 
+from jaxrank.pairwise.layers import by_layers
 from jaxrank.pairwise.points import Results, as_points
 from jaxrank.pairwise.reach import two_way_status
 from jaxrank.solvers.arrays import matmul, ratio
@@ -54,6 +55,8 @@ def invariant(
         opponent = ratio(matmul(prior, stakes), prior.sum())
         return jnp.where(alone, ratings, points.won_from(stakes) + prior / 2 * opponent)
 
-    run = perron_vector(passed_on, jnp.where(alone, 1, points.wins + prior), stop)
+    run = perron_vector(
+        passed_on, jnp.where(alone, 1, points.wins + prior), stop, inverse=by_layers(points)
+    )
     ratings = ratio(run.value, size)
     return Solution.reached(ratings / ratings.sum(), run, stop, status)

@@ -4,9 +4,9 @@ import jax.numpy as jnp
 from jax import lax
 from jaxtyping import Array, Bool, Int
 
+from jaxrank.pairwise.depths import Way, depths
 from jaxrank.pairwise.points import Points
-from jaxrank.solvers.derivatives import Map
-from jaxrank.solvers.loop import Stop, iterate, rarely
+from jaxrank.solvers.loop import rarely
 from jaxrank.solvers.solution import Status, first_failure
 
 
@@ -15,31 +15,23 @@ def linked(points: Points, anchored: Bool[Array, " n"] | None = None) -> Bool[Ar
 
     Items that are ``anchored``, by a prior or a held rating, count as joined to each other.
     """
-    points = lax.stop_gradient(points)
-    return _reaches_all(points, points.met, anchored)
+    return _reaches_all(points, "met", anchored)
 
 
 def two_way_status(points: Points, anchored: Bool[Array, " n"] | None = None) -> Int[Array, ""]:
     """Check that every item reaches every other through points taken."""
     points = lax.stop_gradient(points)
-    two_way = _reaches_all(points, points.won_from, anchored)
-    two_way &= _reaches_all(points, points.lost_to, anchored)
+    two_way = _reaches_all(points, "won_from", anchored)
+    two_way &= _reaches_all(points, "lost_to", anchored)
     any_way = rarely(~two_way, lambda: linked(points, anchored), two_way)
     return first_failure(
         (points.valid, Status.INVALID_INPUT), (any_way, Status.UNLINKED), (two_way, Status.ONE_WAY)
     )
 
 
-def _reaches_all(points: Points, spread: Map, anchored: Bool[Array, " n"] | None) -> Array:
+def _reaches_all(points: Points, way: Way, anchored: Bool[Array, " n"] | None) -> Array:
     # `present` alone may be a constant, whose argmax XLA would take seconds to fold.
     seeds = jnp.arange(points.n_items) == jnp.argmax(points.present & points.valid)
     if anchored is not None:
         seeds = jnp.where(jnp.any(anchored & points.present), anchored, seeds)
-
-    def step(reached: Array, _: Array) -> tuple[Array, Array]:
-        further = reached | (spread(reached.astype(points.dtype)) > 0)
-        return further, (jnp.any(further != reached) & ~further.all()).astype(points.dtype)
-
-    start = seeds | ~points.present
-    stop = Stop.of(points.dtype, 0, points.n_items)
-    return iterate(step, start, stop, error=~start.all(), lockstep=True).value.all()
+    return jnp.all((depths(points, way, seeds) >= 0) | ~points.present)

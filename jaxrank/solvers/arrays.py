@@ -44,8 +44,10 @@ def root(square: Float[Array, "..."]) -> Float[Array, "..."]:
 
 
 def largest(values: Float[Array, "..."]) -> Float[Array, ""]:
-    """Take the max norm."""
-    return jnp.max(jnp.abs(values), initial=0)
+    """Take the max norm, or NaN unless every value is finite."""
+    # On a CPU, jaxlib 0.10 passes over NaN in the maximum of a long array.
+    norm = jnp.max(jnp.where(jnp.isnan(values), jnp.inf, jnp.abs(values)), initial=0)
+    return jnp.where(norm < jnp.inf, norm, jnp.nan)
 
 
 def non_negative(values: Float[Array, "..."]) -> Array:

@@ -1,5 +1,7 @@
 """Fixed points of a map: plain iteration, and Newton's method where that is too slow."""
 
+from collections.abc import Callable
+
 import jax
 import jax.numpy as jnp
 from jax import lax
@@ -11,14 +13,18 @@ from jaxrank.solvers.derivatives import Map, Vector, detached, implicit
 from jaxrank.solvers.linear import enough_steps
 from jaxrank.solvers.loop import Run, Stop, iterate, rarely
 
-_PATIENCE = 300  # plain steps before Newton's method takes over
+_PATIENCE = 300  # the fewest plain steps before Newton's method takes over
 _NEWTON_STEPS = 60
-_DENSE = 1024  # the most unknowns for which Newton's method factorises the Jacobian
+_DENSE = 2048  # the most unknowns for which Newton's method factorises the Jacobian
+_PRECONDITIONED_STEPS = 200
+
+# From a point to a rough inverse of the Jacobian of ``x - update(x)`` there.
+Precondition = Callable[[Vector], Map] | None
 
 
-def fixed_point(update: Map, start: Vector, stop: Stop) -> Run:
+def fixed_point(update: Map, start: Vector, stop: Stop, precondition: Precondition = None) -> Run:
     """Solve ``x = update(x)``, with derivatives. The error is relative to the largest entry."""
-    run = detached(lambda: find_fixed_point(update, start, stop))
+    run = detached(lambda: find_fixed_point(update, start, stop, precondition))
     return run._replace(value=as_fixed_point(update, run.value, stop))
 
 
@@ -33,7 +39,9 @@ def as_fixed_point(update: Map, solution: Vector, stop: Stop) -> Vector:
     return implicit(lambda x: x - update(x), solution, solve, symmetric=False)
 
 
-def find_fixed_point(update: Map, start: Vector, stop: Stop) -> Run:
+def find_fixed_point(
+    update: Map, start: Vector, stop: Stop, precondition: Precondition = None
+) -> Run:
     """Solve ``x = update(x)``, without derivatives."""
 
     def step(state: tuple[Vector, Array], _: Array) -> tuple[tuple[Vector, Array], Array]:
@@ -44,30 +52,39 @@ def find_fixed_point(update: Map, start: Vector, stop: Stop) -> Run:
         shrinkage = jnp.maximum(1 - ratio(change, last_change, 1), 1e-3)
         return (new, change), change / shrinkage
 
-    plain = iterate(step, (start, jnp.zeros((), start.dtype)), stop.after(_PATIENCE))
+    patience = jnp.maximum(_PATIENCE, stop.max_steps // 4)
+    plain = iterate(step, (start, jnp.zeros((), start.dtype)), stop.after(patience))
     plain = plain._replace(value=plain.value[0])
     too_slow = (plain.error > stop.tolerance) & (plain.steps < stop.max_steps)
 
     def by_newton() -> Run:
         rest = stop._replace(max_steps=stop.max_steps - plain.steps).after(_NEWTON_STEPS)
-        run = iterate(lambda x, _: _newton_step(update, x), plain.value, rest.unless(too_slow))
+        run = iterate(
+            lambda x, _: _newton_step(update, x, precondition), plain.value, rest.unless(too_slow)
+        )
         return run._replace(steps=plain.steps + run.steps)
 
     return rarely(too_slow, by_newton, plain)
 
 
-def _newton_step(update: Map, x: Vector) -> tuple[Vector, Array]:
+def _newton_step(update: Map, x: Vector, precondition: Precondition) -> tuple[Vector, Array]:
     residual, jacobian = jax.linearize(lambda x: x - update(x), x)
     size = largest(residual)
     unit = ratio(residual, size)
     if x.size <= _DENSE:
         columns = lax.map(jacobian, jnp.eye(x.size, dtype=x.dtype), batch_size=32)
-        correction = size * jnp.linalg.solve(columns.T, unit)
+        correction, doubt = size * jnp.linalg.solve(columns.T, unit), 0
     else:
-        accuracy = float(jnp.finfo(x.dtype).eps) ** 0.5
-        correction = size * bicgstab(jacobian, unit, tol=accuracy, maxiter=enough_steps(x.size))[0]
-    # Convergence is quadratic: what is left after a correction is about its square.
-    return x - correction, jnp.maximum(_relative(residual, x), _relative(correction, x) ** 2)
+        accuracy, rough = float(jnp.finfo(x.dtype).eps) ** 0.5, precondition and precondition(x)
+        most = _PRECONDITIONED_STEPS if rough else enough_steps(x.size)
+        direction, _ = bicgstab(jacobian, unit, tol=accuracy, maxiter=most, M=rough)
+        correction, doubt = (
+            size * direction,
+            jnp.minimum(1e3 * largest(jacobian(direction) - unit), 1),
+        )
+    # Convergence is quadratic: what is left after an exact correction is about its square.
+    change = _relative(correction, x)
+    return x - correction, jnp.maximum(_relative(residual, x), change * jnp.maximum(change, doubt))
 
 
 def _relative(change: Vector, x: Vector) -> Array:

@@ -1,5 +1,6 @@
 """Symmetric positive definite systems, by preconditioned conjugate gradients."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import jax.numpy as jnp
@@ -8,18 +9,33 @@ from jaxtyping import Array
 
 from jaxrank.solvers.arrays import largest, matmul, ratio
 from jaxrank.solvers.derivatives import Map, Vector, detached, implicit
-from jaxrank.solvers.loop import Run, Stop, iterate
+from jaxrank.solvers.loop import Run, Stop, iterate, rarely
+
+_PATIENCE = 60  # steps with the diagonal alone, before a stronger preconditioner is built
 
 
 class Operator(NamedTuple):
-    """A symmetric positive definite matrix, known by its product and its diagonal."""
+    """A symmetric positive definite matrix, known by its product and its diagonal.
+
+    Attributes:
+        coarse: builds a rough inverse for the smooth errors that the diagonal barely reduces.
+    """
 
     matvec: Map
     diagonal: Vector
+    coarse: Callable[[], Map] | None = None
 
 
 def conjugate_gradients(operator: Operator, b: Vector, stop: Stop) -> Run:
-    """Solve ``operator @ x = b``. The error is the preconditioned residual, relative to ``b``."""
+    """Solve ``operator @ x = b``. The error is the scaled residual, relative to ``b``."""
+    if (coarse := operator.coarse) is None:
+        return _preconditioned(operator, jnp.zeros_like, b, stop)
+    run = _preconditioned(operator, jnp.zeros_like, b, stop.after(_PATIENCE))
+    too_slow = (run.error > stop.tolerance) & (run.steps < stop.max_steps)
+    return rarely(too_slow, lambda: _preconditioned(operator, coarse(), b, stop), run)
+
+
+def _preconditioned(operator: Operator, coarse: Map, b: Vector, stop: Stop) -> Run:
     scale = largest(b / operator.diagonal)
 
     def step(state: tuple[Array, ...], _: Array) -> tuple[tuple[Array, ...], Array]:
@@ -27,16 +43,17 @@ def conjugate_gradients(operator: Operator, b: Vector, stop: Stop) -> Run:
         image = operator.matvec(direction)
         length = energy / matmul(direction, image)
         residual -= length * image
-        correction = residual / operator.diagonal
+        local = residual / operator.diagonal
+        correction = local + coarse(residual)
         next_energy = matmul(residual, correction)
         next_direction = correction + next_energy / energy * direction
-        return (x + length * direction, residual, next_direction, next_energy), largest(correction)
+        return (x + length * direction, residual, next_direction, next_energy), largest(local)
 
     # Working at unit scale keeps the squares clear of underflow.
     unit = ratio(b, scale)
-    first = unit / operator.diagonal
+    first = unit / operator.diagonal + coarse(unit)
     start = (jnp.zeros_like(b), unit, first, matmul(unit, first))
-    run = iterate(step, start, stop, error=largest(first))
+    run = iterate(step, start, stop, error=largest(unit / operator.diagonal))
     return run._replace(value=run.value[0] * scale)
 
 

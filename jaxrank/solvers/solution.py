@@ -113,8 +113,9 @@ class Solution(Outcome):
         **estimates: Array,
     ) -> Self:
         """Build the solution of an iteration, given the status of the checks made before it."""
+        converged = run.converged(stop) & jnp.isfinite(scores).all()
         status = first_failure(
-            (jnp.equal(status, Status.OK), status), (run.converged(stop), Status.NOT_CONVERGED)
+            (jnp.equal(status, Status.OK), status), (converged, Status.NOT_CONVERGED)
         )
         return cls.of(scores, status, run.steps, run.error, **estimates)
 
