@@ -6,8 +6,11 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from jaxrank.tables.leaderboards.games import Games
+
+_SAMPLE = 50_000
 
 
 class Details(NamedTuple):
@@ -55,7 +58,7 @@ class _Rows(NamedTuple):
 
 
 def tally(games: Games, details: Details, *, merge: bool) -> Cells:
-    """Make the cells. Games are merged where that is allowed, and a table of counts is small."""
+    """Make the cells. Games are merged where that is allowed and pays."""
     weight, variance = games.weight, None
     if details.decay is not None:
         weight = games.weights * details.decay
@@ -105,24 +108,39 @@ def _merged(rows: _Rows) -> tuple[_Rows, Callable[[], np.ndarray]] | None:
     """Total the rows that agree in every key. Also give a way to find where each went."""
     sizes = [int(values.max(initial=0)) + 1 for values in rows.keys.values()]
     space = math.prod(sizes)
-    if space > max(4 * rows.keys["first"].size, 2**21):
+    if space >= 2**63:
         return None
     key = np.zeros(rows.keys["first"].size, np.int32 if space < 2**31 else np.int64)
     for size, values in zip(sizes, rows.keys.values(), strict=True):
         key *= size
         key += values
+    distinct = None
+    if space > max(4 * key.size, 2**16):  # A table of every key would be mostly empty.
+        if not _repetitive(key):
+            return None
+        key, distinct = pd.factorize(key, sort=True)
+        space = len(distinct)
     weight = np.bincount(key, rows.weight, space)
     used = np.flatnonzero(weight)
     variance = None if rows.variance is None else np.bincount(key, rows.variance, space)[used]
-    keys = (values.astype(np.int32) for values in np.unravel_index(used, sizes))
+    columns = np.unravel_index(used if distinct is None else np.asarray(distinct)[used], sizes)
+    keys = {name: values.astype(np.int32) for name, values in zip(rows.keys, columns, strict=True)}
 
     def destinations() -> np.ndarray:
         place = np.full(space, -1, np.int32)
         place[used] = np.arange(used.size)
         return place[key]
 
-    merged = _Rows(dict(zip(rows.keys, keys, strict=True)), weight[used].astype(float), variance)
-    return merged, destinations
+    return _Rows(keys, weight[used].astype(float), variance), destinations
+
+
+def _repetitive(key: np.ndarray) -> bool:
+    """Judge by the repeats in a sample whether merging would halve the rows. Few always merge."""
+    if key.size <= _SAMPLE:
+        return True
+    sample = np.random.default_rng(0).choice(key, _SAMPLE, replace=False)
+    repeats = _SAMPLE - np.unique(sample).size
+    return repeats * key.size > _SAMPLE**2 / 2
 
 
 def _oriented(rows: _Rows) -> _Rows:
