@@ -2,6 +2,7 @@
 
 import doctest
 import re
+import runpy
 import shlex
 import shutil
 from pathlib import Path
@@ -53,3 +54,8 @@ def test_the_examples_run_as_shown(page, tmp_path, monkeypatch, capsys, request)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#\s]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_reference_is_that_of_the_docstrings():
+    builder = runpy.run_path(ROOT / "docs/build_api.py")
+    assert builder["PAGE"].read_text("utf-8") == builder["page"](), "run python docs/build_api.py"

@@ -66,7 +66,7 @@ def games(size: str, shape: str) -> Games:
 
 def problem(size: str, shape: str) -> Problem:
     rng, items = np.random.default_rng(1), (10, 100, 1000)[SIZES.index(size)]
-    matrix = rng.uniform(1, 10, (10, 5 * items) if shape == "wide" else (items, 10))
+    matrix = rng.uniform(1, 10, (10, items) if shape == "wide" else (items, 10))
     if shape == "dominance":
         matrix += np.arange(len(matrix))[:, None]
     if shape == "near-ties":

@@ -15,7 +15,7 @@ from jaxrank.solvers.arrays import matmul
 from jaxrank.solvers.derivatives import Vector
 from jaxrank.solvers.loop import Run, Stop, iterate, rarely
 
-_POWER_STEPS = 150
+POWER_STEPS = 150
 _INVERSE_STEPS = 200
 
 
@@ -49,7 +49,7 @@ def bracketed_shares(side: Tiered, stop: Stop) -> Run:
         return measured(resolvent(x, high, x))
 
     start, error = measured(jnp.ones(len(blocks), blocks.dtype))
-    plain = iterate(power_step, start, strict.after(_POWER_STEPS), error=error)
+    plain = iterate(power_step, start, strict.after(POWER_STEPS), error=error)
     # Noda's iteration costs a factorisation a step, but does not mind a close second eigenvalue.
     rest = strict._replace(max_steps=stop.max_steps - plain.steps).after(_INVERSE_STEPS)
     run = iterate(inverse_step, plain.value, rest, error=plain.error)

@@ -38,7 +38,7 @@ def decision(
             key: uncertainty.acceptability(each, schemes, sample) for key, each in models.items()
         }
     tally = tallies.get(name)
-    main = ranking(name, model, weights, none if tally is None else tally.sample, tables)
+    main = ranking(name, model, weights, none if tally is None else tally.sample, most_tables)
     order = np.argsort(main.ranks, kind="stable")
 
     def by_item(values: np.ndarray, columns: Any) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import jax
 import numpy as np
 from jaxtyping import Array
 
+from jaxrank.criteria.bracketing import POWER_STEPS
 from jaxrank.criteria.cuts import thresholds
 from jaxrank.criteria.dominance import tiers
 from jaxrank.criteria.family import drape
@@ -72,10 +73,14 @@ def most_schemes(items: int, tables: int) -> int:
     return min(max(whole, math.isqrt(tables) - 1), limits.FAMILY_SCHEMES)
 
 
-def family(model: Model, weights: np.ndarray, schemes: np.ndarray, tables: int) -> Family:
-    """Rank at up to ``tables`` thresholds, shared evenly by the stated weights and the schemes."""
-    each = max(tables // (len(schemes) + 1), 1)
-    stated = _member(model, weights, each)
+def family(model: Model, weights: np.ndarray, schemes: np.ndarray, tables: int | None) -> Family:
+    """Rank at up to ``tables`` thresholds, shared evenly by the stated weights and the schemes.
+
+    By default, take as many as can be had in seconds.
+    """
+    each = max(most_tables(int(np.sum(model.present)), tables) // (len(schemes) + 1), 1)
+    factoring = math.inf if tables else limits.FAMILY_FACTORING / (len(schemes) + 1)
+    stated = _member(model, weights, each, factoring)
     if not stated.ranks[0].all():
         raise InputError("The PWR of this table did not converge.\nChoose another --method.")
     scores, n = stated.scores[0], stated.scores.shape[1]
@@ -83,7 +88,7 @@ def family(model: Model, weights: np.ndarray, schemes: np.ndarray, tables: int) 
     def members() -> Iterator[_Member]:
         yield stated
         for scheme in track(schemes, "Thresholds of each scheme"):
-            yield _member(model, scheme, each)
+            yield _member(model, scheme, each, factoring)
 
     best, worst, kept = stated.ranks[0], stated.ranks[0], np.empty((0, n))
     done = failed = possible = 0
@@ -128,9 +133,14 @@ def _tournament(model: Model, weights: Array) -> tuple[Padded, Array, Array]:
     return table, tiers(table), thresholds(table, size=math.comb(len(model.present), 2) + 1)
 
 
-def _member(model: Model, weights: np.ndarray, most: int) -> _Member:
+def _member(model: Model, weights: np.ndarray, most: int, factoring: float) -> _Member:
     table, tier, every = _tournament(model, model.widened(weights))
     n, every = int(np.sum(model.present)), np.unique(np.asarray(every))
+    values, tier = np.asarray(table.values)[:n, :n], np.asarray(tier)[:n]
+    if n > 128 and np.mean(values == 0) > 0.25:  # Over half of the pairs are dominated.
+        probe = drape(table, np.pad(every[[0, -1]], (0, _BLOCK - 2), constant_values=1))
+        if (factorisations := int(probe.steps) - POWER_STEPS) > 0:
+            most = int(min(most, max(factoring / (factorisations * n**3), 2)))
     cuts = every[even(every.size, most)]
     size = _BLOCK if n <= 128 or cuts.size <= _BLOCK else 8 * _BLOCK
     # At the threshold 1 every contest is a draw, which is the quickest table to solve.
@@ -138,7 +148,6 @@ def _member(model: Model, weights: np.ndarray, most: int) -> _Member:
     scores = [np.asarray(drape(table, block).scores) for block in track(blocks, "Thresholds")]
     scores = np.concatenate(scores)[: cuts.size, :n]
 
-    values, tier = np.asarray(table.values)[:n, :n], np.asarray(tier)[:n]
     needed = standing.needs_row_sums(scores[0], values, tier, n)
     ranks = np.zeros(scores.shape, np.int32)
     for row, order in enumerate(standing.by_pwr(scores, values.sum(1), needed, n)):

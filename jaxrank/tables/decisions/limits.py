@@ -12,6 +12,7 @@ GRID_CELLS = 20_000_000  # schemes times criteria: a grid is held whole
 
 FAMILY_TABLES = 100_000
 FAMILY_CELLS = 2_000_000_000  # tables times items squared
+FAMILY_FACTORING = 3e11  # factorisations times items cubed, which nearly ordered tables need
 FAMILY_SCHEMES = 1_000
 INTERVAL_SCORES = 20_000_000  # draws times items
 THOROUGH_WORK = 5_000_000  # operations in a refit, up to which an explanation searches finely

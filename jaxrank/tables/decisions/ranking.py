@@ -34,7 +34,7 @@ class Ranking(NamedTuple):
 
 
 def ranking(
-    name: str, model: Model, weights: np.ndarray, schemes: np.ndarray, tables: int
+    name: str, model: Model, weights: np.ndarray, schemes: np.ndarray, tables: int | None
 ) -> Ranking:
     """Rank the items. DRAPE's family also covers the schemes, in up to so many tables."""
     if model.is_drape:

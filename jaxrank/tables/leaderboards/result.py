@@ -189,12 +189,13 @@ class Leaderboard(Result):
         def column(name: str) -> Any:
             return table[name].to_numpy() if name in table else None
 
+        on_elo = self.call.options.get("scale") == "elo"
         return partial(
             plots.leaderboard,
             *map(column, ("item", "score", "lower", "upper")),
             provisional=column("provisional"),
             groups=column("group"),
-            label=f"{self.method} score",
+            label=f"{self.method} score" + (", in Elo points" if on_elo else ""),
         )
 
     def _head_to_head(self, *, ax: "Axes | None" = None) -> "Axes":
