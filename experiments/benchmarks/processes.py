@@ -22,6 +22,14 @@ class Timing(NamedTuple):
     megabytes: float
     answer: np.ndarray
 
+    @property
+    def costs(self) -> dict[str, float]:
+        return {"first": self.first, "later": self.later, "megabytes": self.megabytes}
+
+    def differs_from(self, other: "Timing") -> float:
+        """Give the largest difference in the answers, as a share of the largest value."""
+        return np.abs(self.answer - other.answer).max() / (np.abs(self.answer).max() or 1)
+
 
 class Unavailable(Exception):
     """The contender could not run. The message is the last line that it printed."""

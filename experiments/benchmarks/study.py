@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from experiments.benchmarks.processes import Timing, Unavailable, timed
@@ -19,10 +18,12 @@ _GPU_TARGET = 20
 
 @dataclasses.dataclass(frozen=True)
 class Config:
-    """Attributes:
-    scale: the work, as a multiple of the usual.
-    gpu: whether to run on a GPU, with the CPUs as the peer.
-    peer_python: the interpreter that has arena-rank and arenakit.
+    """What to time.
+
+    Attributes:
+        scale: the work, as a multiple of the usual.
+        gpu: whether to run on a GPU, with the CPUs as the peer.
+        peer_python: the interpreter that has arena-rank and arenakit.
     """
 
     workloads: tuple[str, ...] = tuple(WORKLOADS)
@@ -57,7 +58,7 @@ def _contest(workload: Workload, config: Config) -> Iterator[dict[str, Any]]:
         ours = time(Peer("jaxrank", workload.ours), "cuda" if config.gpu else "cpu")
     except Unavailable as error:
         raise InputError(f"jaxrank could not run: {error}") from None
-    yield _row("jaxrank", ours)
+    yield {"contender": "jaxrank", **ours.costs}
 
     for peer in [Peer("CPU", workload.ours, _GPU_TARGET)] if config.gpu else workload.peers:
         try:
@@ -65,15 +66,12 @@ def _contest(workload: Workload, config: Config) -> Iterator[dict[str, Any]]:
         except (Unavailable, OSError) as error:
             print(f"Skipping {peer.name}: {error}")
             continue
-        difference = np.abs(ours.answer - theirs.answer).max() / (np.abs(ours.answer).max() or 1)
-        yield _row(peer.name, theirs) | {
+        difference = ours.differs_from(theirs)
+        yield {
+            "contender": peer.name,
+            **theirs.costs,
             "speed-up": theirs.later / ours.later if workload.again else theirs.first / ours.first,
             "target": peer.target,
             "difference": difference,
             "agrees": difference <= workload.tolerance,
         }
-
-
-def _row(name: str, timing: Timing) -> dict[str, Any]:
-    first, later, megabytes, _ = timing
-    return {"contender": name, "first": first, "later": later, "megabytes": megabytes}

@@ -62,6 +62,7 @@ def covariates(scale: float) -> Job:
 
 
 def arena_rank_covariates(scale: float) -> Job:
+    """At its default ``ftol`` of 1e-9, arena-rank stops over 0.1% short of the optimum."""
     from arena_rank.models.contextual_bradley_terry import ContextualBradleyTerry
     from arena_rank.utils.data_utils import ContextualPairDataset
 
@@ -71,7 +72,7 @@ def arena_rank_covariates(scale: float) -> Job:
         data = ContextualPairDataset.from_pandas(
             frame, STYLES, reweighted=False, normalize_features=False
         )
-        model = ContextualBradleyTerry(len(data.competitors), len(STYLES), reg=0.0)
+        model = ContextualBradleyTerry(len(data.competitors), len(STYLES), reg=0.0, ftol=1e-10)
         result = model.compute_ratings_and_cis(data)
         return _centred(result["competitors"], result["ratings"] / _ELO)
 

@@ -15,7 +15,7 @@ import numpy as np
 # A contender prepares its input and gives back the work to time, which returns the answer.
 Job = Callable[[], Any]
 
-_CALLS, _SECONDS = 7, 4  # later calls go on until either is reached
+_CALLS, _SECONDS = 25, 3  # later calls go on until either is reached
 
 
 def measure(job: Job, again: bool) -> dict[str, Any]:

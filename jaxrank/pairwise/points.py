@@ -198,7 +198,8 @@ class PointsList(Points):
 
         # With winners first and no ties, nothing passes back. It still has a derivative.
         fixed, nothing = lax.stop_gradient((self.lost, values)), jnp.zeros_like(values)
-        back = rarely(jnp.any(self.lost != 0), lambda: along(*fixed, heads, tails), nothing)
+        zero = 0 * self.won[:1]  # no constant, or XLA may spend seconds on folding the test
+        back = rarely(jnp.any(self.lost != zero), lambda: along(*fixed, heads, tails), nothing)
         back = same_as(back, along(self.lost, values, heads, tails))
         return along(self.won, values, tails, heads) + back
 
