@@ -13,7 +13,8 @@ from jaxtyping import Array
 from jaxrank.solvers.derivatives import detached, implicit
 
 Curve = Callable[[Array], Array]
-Sides = Callable[[Array], tuple[Array, Array]]
+Pair = tuple[Array, Array]
+Sides = Callable[[Array], Pair]
 
 ELO_POINTS = 400 / math.log(10)  # to a unit of log odds
 ELO_DEVIATION = 200 * math.sqrt(2)  # of the gap between two players' form, in the normal model
@@ -32,27 +33,27 @@ class Link(NamedTuple):
 
 
 @jax.custom_jvp
-def log_sigmoids(x: Array) -> tuple[Array, Array]:
+def log_sigmoids(x: Array) -> Pair:
     """Give ``log(sigmoid(±x))``. They share an exponential, and their derivatives do not cancel."""
     shared = jnp.log1p(jnp.exp(-jnp.abs(x)))
     return jnp.where(x > 0, -shared, x - shared), jnp.where(x > 0, -x - shared, -shared)
 
 
 @log_sigmoids.defjvp
-def _(primals: tuple[Array], tangents: tuple[Array]) -> tuple[tuple[Array, Array], ...]:
+def _(primals: tuple[Array], tangents: tuple[Array]) -> tuple[Pair, Pair]:
     (up, down), (tangent,) = _sigmoids(*primals), tangents
     return log_sigmoids(*primals), (tangent * down, -tangent * up)
 
 
 @jax.custom_jvp
-def _sigmoids(x: Array) -> tuple[Array, Array]:
+def _sigmoids(x: Array) -> Pair:
     odds = jnp.exp(-jnp.abs(x))
     larger = 1 / (1 + odds)
     return jnp.where(x > 0, 1, odds) * larger, jnp.where(x > 0, odds, 1) * larger
 
 
 @_sigmoids.defjvp
-def _(primals: tuple[Array], tangents: tuple[Array]) -> tuple[tuple[Array, Array], ...]:
+def _(primals: tuple[Array], tangents: tuple[Array]) -> tuple[Pair, Pair]:
     up, down = _sigmoids(*primals)
     change = tangents[0] * (up * down)
     return (up, down), (change, -change)

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import jax
 import numpy as np
@@ -133,11 +133,13 @@ def fit(setup: Setup, cells: Cells, *, curvature: bool = False) -> Fitted:
             second=pack(place[cells.second]),
             outcome=pack(cells.outcome),
             covariates=batch.cells.pack_columns(cells.covariates) if cells.covariates else None,
-            present=nodes.filled,
+            present=nodes.pack(present),
             early=nodes.pack(early),
             group=nodes.pack(place[leaders[structure.group]]),
             options={
-                name: nodes.pack(value) if np.ndim(value) else np.full(rows, float(value))
+                name: nodes.pack(value)
+                if np.ndim(value)
+                else cast(Array, np.full(rows, 1.0 * value))
                 for name, value in traced.items()
             },
         )
