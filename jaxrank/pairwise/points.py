@@ -15,7 +15,7 @@ from jax import lax
 from jax.typing import ArrayLike
 from jaxtyping import Array, Bool, Float, Int
 
-from jaxrank.solvers.arrays import as_floats, matmul, non_negative, one_each
+from jaxrank.solvers.arrays import as_floats, matmul, non_negative, one_each, ratio
 from jaxrank.solvers.derivatives import Map, Vector, same_as
 from jaxrank.solvers.loop import rarely
 
@@ -117,7 +117,7 @@ class Points(abc.ABC):
 
     def centred(self, ratings: Vector) -> Vector:
         """Shift ratings to mean 0."""
-        return (ratings - matmul(self.ones, ratings) / self.ones.sum()) * self.ones
+        return (ratings - ratio(matmul(self.ones, ratings), self.ones.sum())) * self.ones
 
     def provided(self, valid: Bool[Array, ""]) -> Self:
         """Count the input as valid only if this also holds."""
