@@ -31,6 +31,7 @@ def run(tmp_path):
         {"criteria": "criterion,weight\nprice,3\nspeed,1\n", "minimize": "price"},
         {"table": "name,price,speed\nDirection,min,max\nA,10,3\nB,20,5\nC,15,1\nWeights,75%,25%\n"},
         {"table": TABLE + "weight,3,1\n", "minimize": ["Price"]},
+        {"table": TABLE + "Total,45,9\nAverage:,15,3\nMax,20,\n", "criteria": CRITERIA},
         {"table": TABLE + "D,1,\n", "criteria": CRITERIA, "drop_incomplete": True},
         {
             "table": "price,name,speed\n10,A,3\n20,B,5\n15,C,1\n",
@@ -156,3 +157,8 @@ def test_sizes_past_the_limits_are_refused(labelled):
         decide(labelled(np.ones((limits.PAIRED_ITEMS + 1, 1))), minimize=[])
     with pytest.raises(InputError, match="1,001 criteria are over the limit"):
         decide(labelled(np.ones((2, limits.CRITERIA + 1))), minimize=[])
+
+
+def test_an_item_called_total_is_an_item_unless_it_holds_the_totals(run):
+    assert "Total" in run(TABLE + "Total,18,4\n", CRITERIA).table["item"].tolist()
+    assert any('"Total"' in note for note in run(TABLE + "Total,45,9\n", CRITERIA).notes)

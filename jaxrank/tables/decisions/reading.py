@@ -10,6 +10,7 @@ from jaxrank.readers.cells import is_missing
 from jaxrank.readers.numbers import reading
 from jaxrank.tables.decisions import limits, settings
 from jaxrank.tables.decisions.settings import Settings
+from jaxrank.tables.decisions.summaries import summary_rows
 from jaxrank.tables.decisions.table import DecisionTable
 
 _DIGITS = 12
@@ -39,6 +40,10 @@ def read_table(
     if not len(body):
         raise sheet.error("there are no items.\nGive each a row, with its name first.")
     cells = np.column_stack([_numbers(body, name) for name in names])
+    if (summaries := summary_rows(body.text(item), cells)).any():
+        named = listing(body.take(summaries).text(item))
+        notes.append(f"These rows sum up the others, and were left out: {named}.")
+        body, cells = body.take(~summaries), cells[~summaries]
     body, cells = _complete(body, cells, item, names, drop_incomplete, notes)
     (codes,), items = body.labels(item)
     limits.check(len(items), limits.ITEMS, "items", "Rank a shortlist.")
@@ -91,7 +96,8 @@ def _numbers(sheet: Sheet, column: str) -> np.ndarray:
         holds = "is empty" if example is None else f'holds text, such as "{example}", not numbers'
         raise sheet.error(
             f"it {holds}.\n"
-            f'Leave it out with --ignore "{column}", or choose the criteria with --columns.',
+            f'Leave it out with --ignore "{column}", or choose the criteria with --columns. '
+            "If it names the items, say so with --item.",
             column=column,
         )
     return numbers
