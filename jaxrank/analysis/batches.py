@@ -1,11 +1,13 @@
 """How a batch is cut up: into blocks that the host hands over, and chunks that ``vmap`` runs."""
 
 import math
+import reprlib
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Self
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax.sharding import AxisType, Mesh, NamedSharding, PartitionSpec
 from jaxtyping import Array, Bool, PyTree
 
@@ -98,6 +100,6 @@ def length(batch: PyTree) -> int:
     """Count the members of a batch."""
     lengths = {jnp.shape(leaf)[:1] for leaf in jax.tree.leaves(batch)}
     if len(lengths) != 1 or not all(lengths) or (0,) in lengths:
-        shapes = jax.tree.map(jnp.shape, batch)
+        shapes = reprlib.repr([np.shape(leaf) for leaf in jax.tree.leaves(batch)])
         raise ValueError(f"A batch is arrays that share a first axis, not empty; got {shapes}.")
     return lengths.pop()[0]

@@ -12,10 +12,11 @@ from typing import NamedTuple, Self
 import jax
 import jax.numpy as jnp
 from jax.sharding import Mesh
+from jax.typing import ArrayLike
 from jaxtyping import Array, Float, Key, PyTree
 
 from jaxrank.analysis.sweeps import sweep
-from jaxrank.pairwise.points import Comparisons, Pairings, PointsList, listed
+from jaxrank.pairwise.points import Comparisons, Pairings, PointsList, as_points, listed
 from jaxrank.solvers.arrays import matmul, ratio
 
 
@@ -25,18 +26,23 @@ class Noise(NamedTuple):
     Attributes:
         spread: the variance of each pairing's own multiplier, whose mean is 1.
         first_share, second_share: the pairing's share of all that each of its items played.
+        luck: the mean points that are added to each item's wins, and to its losses.
     """
 
     spread: Pairings
     first_share: Pairings
     second_share: Pairings
+    luck: Float[Array, "2 n"]
 
     @classmethod
     def of(cls, points: PointsList, variance: Pairings) -> Self:
         """Take the variance that each pairing's weight should have."""
         weight, games = points.won + points.lost, points.games
         shares = (ratio(weight, games[side]) for side in (points.first, points.second))
-        return cls(ratio(variance, weight**2), *shares)
+        first_share, second_share = shares
+        # What a record lacks altogether gets a whole point, as in Clopper and Pearson's interval.
+        luck = jnp.where(jnp.stack([points.wins, points.losses]) > 0, 0.25, 1).astype(points.dtype)
+        return cls(ratio(variance, weight**2), first_share, second_share, luck)
 
     def resample(
         self, key: Key[Array, ""], points: PointsList, factor: Array | float
@@ -45,8 +51,8 @@ class Noise(NamedTuple):
         own_key, luck_key = jax.random.split(key)
         factor = factor * multipliers(own_key, self.spread)
         # XLA stores a matrix product. Anything elementwise it would compute again for each pairing.
-        luck = _normal(luck_key, (2, points.n_items), points.dtype) ** 2
-        good, bad = matmul(jnp.eye(2, dtype=points.dtype) / 4, luck)
+        luck = self.luck * _normal(luck_key, self.luck.shape, points.dtype) ** 2
+        good, bad = matmul(jnp.eye(2, dtype=points.dtype), luck)
         first, second = points.first, points.second
         won = factor * points.won + self.first_share * good[first] + self.second_share * bad[second]
         lost = (
@@ -79,17 +85,24 @@ def as_comparisons(points: PointsList) -> Comparisons:
     return Comparisons(points.first, points.second, outcome, points.n_items, weight)
 
 
+def _pair_by_pair(matrix: Float[ArrayLike, "n n"]) -> Comparisons:
+    wins = as_points(matrix).matrix()
+    first, second = jnp.indices(wins.shape).reshape(2, -1)
+    return Comparisons(first, second, jnp.ones(wins.size, wins.dtype), len(wins), wins.ravel())
+
+
 def bootstrap(
     key: Key[Array, ""],
     method: Callable[[Comparisons], PyTree],
-    data: Comparisons,
+    data: Comparisons | Float[ArrayLike, "n n"],
     *,
     resamples: int = 1000,
     mesh: Mesh | None = None,
 ) -> PyTree:
     """Apply a method to resamples of independent games, whose weights are counts.
 
-    Each part of the result gains a first axis of length ``resamples``, which is static.
+    The method is given ``Comparisons``, also for a points matrix. Each part of its result gains a
+    first axis of length ``resamples``, which is static.
 
     Example:
         >>> data = Comparisons(jnp.array([0, 0]), jnp.array([1, 1]), jnp.array([1.0, 0.0]), 2,
@@ -98,7 +111,7 @@ def bootstrap(
         >>> round(float(scores[:, 0].mean()), 2)
         0.7
     """
-    points = listed(data)
+    points = listed(data if isinstance(data, Comparisons) else _pair_by_pair(data))
     noise = Noise.of(points, points.won + points.lost)
     void = jnp.where(points.valid, 1, jnp.nan).astype(points.dtype)
     keys = jax.random.split(key, resamples)

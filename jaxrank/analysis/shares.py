@@ -29,7 +29,8 @@ class RankTally:
 
     Attributes:
         counts: items by ranks; tied items split their places.
-        winning: for each item, the sum of the members under which it came first.
+        winning: for each item, the sum of the members under which it came first. Leaves that are
+            not numbers, such as keys, are None.
         scores: the sum of the scores.
         succeeded, failed: how many members gave scores, and how many gave NaN.
     """
@@ -116,7 +117,7 @@ def _tally_block(
     n, dtype = plan.program.result.size, plan.program.result.dtype
 
     def kept(members: PyTree) -> PyTree:
-        return jax.tree.map(lambda x: x if central and _is_float(x) else None, members)
+        return jax.tree.map(lambda x: x if central and _is_number(x) else None, members)
 
     def work(closure: list[Array], chunks: tuple[PyTree, Array]) -> RankTally:
         def add(totals: tuple, chunk: tuple[PyTree, Array]) -> tuple[tuple, None]:
@@ -152,5 +153,5 @@ _TALLIES = {
 }
 
 
-def _is_float(array: Array) -> bool:
-    return jnp.issubdtype(array.dtype, jnp.floating)
+def _is_number(array: Array) -> bool:
+    return jnp.issubdtype(array.dtype, jnp.number)

@@ -6,14 +6,15 @@ from jax import lax
 from jax.typing import ArrayLike
 from jaxtyping import Array, Float
 
+from jaxrank.criteria import power
 from jaxrank.criteria.cuts import flattened, margin, pairs, softly_flattened, sorted_with
 from jaxrank.criteria.padding import presence
-from jaxrank.criteria.power import Present, complementary, finish, ratios
+from jaxrank.criteria.power import Present, complementary, ratios
 from jaxrank.criteria.tournament import Table, TableLike, as_table
 from jaxrank.solvers.arrays import largest, matmul, non_negative
-from jaxrank.solvers.derivatives import detached
+from jaxrank.solvers.derivatives import detached, same_as
 from jaxrank.solvers.lanczos import perron_pair
-from jaxrank.solvers.loop import Run, Stop
+from jaxrank.solvers.loop import Run, Stop, rarely
 from jaxrank.solvers.solution import Solution, Status, first_failure
 
 _BLOCK = 32  # thresholds that share one dense product
@@ -51,13 +52,8 @@ def drape(
     status = first_failure((non_negative(table) & in_range, Status.INVALID_INPUT))
     stop = Stop.of(table.dtype, tolerance, max_steps).unless(status == Status.OK)
 
-    @jax.checkpoint
-    def at(threshold: tuple[Array, Run]) -> Run:
-        cut, first_try = threshold
-        return finish(lambda: flattened(table, cut), present, first_try, stop)
-
     if temperature is None:
-        runs = lax.map(at, (cuts, detached(lambda: _first_tries(table, present, cuts, stop))))
+        runs = _at_each(table, present, cuts, stop)
     else:
         softly = jax.checkpoint(
             lambda cut: ratios(softly_flattened(table, cut, temperature), present, stop)
@@ -65,6 +61,29 @@ def drape(
         runs = lax.map(softly, cuts)
     worst = Run(runs.value, runs.steps.max(), largest(runs.error))
     return Solution.reached(runs.value, worst, stop, status)
+
+
+def _at_each(table: Table, present: Present, cuts: Float[Array, " cuts"], stop: Stop) -> Run:
+    """Find the ratios at every threshold. Only a failure or a derivative takes them one by one."""
+
+    def mend(threshold: tuple[Array, power.Found]) -> power.Found:
+        cut, found = threshold
+        return power.mended(lambda: flattened(table, cut), present, found, stop)
+
+    def find() -> power.Found:
+        tries = jax.vmap(power.accepted, (0, None))(
+            _first_tries(table, present, cuts, stop), present
+        )
+        return rarely(~tries.run.converged(stop).all(), lambda: lax.map(mend, (cuts, tries)), tries)
+
+    @jax.checkpoint
+    def again(threshold: tuple[Array, power.Found]) -> power.Pair:
+        cut, found = threshold
+        return power.differentiable(flattened(table, cut), present, found, stop)
+
+    found = detached(find)
+    vectors = same_as(found.run.value, lax.map(again, (cuts, found)))
+    return found.run._replace(value=jax.vmap(power.quotient, (0, None))(vectors, present))
 
 
 def _first_tries(table: Table, present: Present, cuts: Float[Array, " cuts"], stop: Stop) -> Run:

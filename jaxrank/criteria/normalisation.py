@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import jax.numpy as jnp
+from jax import lax
 from jaxtyping import Array, Float
 
 from jaxrank.criteria.problem import Problem
@@ -36,6 +37,12 @@ def lowest(values: Float[Array, "..."]) -> Float[Array, "..."]:
     return -highest(-values)
 
 
+def _length(problem: Problem, values: Columns) -> Float[Array, " criteria"]:
+    # Scaling first keeps the squares from overflowing.
+    unit = lax.stop_gradient(jnp.abs(values).max(0))
+    return unit * root(problem.total(ratio(values, unit[None, :]) ** 2))
+
+
 def _divided_by(size: Size) -> Callable[[Problem], Columns]:
     """Divide by a column's size, and take a criterion to minimise from 1."""
 
@@ -60,7 +67,7 @@ def _inverted_and_divided_by(size: Size) -> Callable[[Problem], Columns]:
 
 
 NORMALIZATIONS: dict[str, Callable[[Problem], Columns]] = {
-    "vector": _divided_by(lambda problem, values: root(problem.total(values**2))),
+    "vector": _divided_by(_length),
     "minmax": minmax,
     "max": _divided_by(lambda _, values: jnp.abs(values).max(0)),
     "linear": _inverted_and_divided_by(lambda _, values: jnp.abs(values).max(0)),

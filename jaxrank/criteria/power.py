@@ -1,12 +1,13 @@
 """The power–weakness ratio of Ramanujacharyulu, as DRAPE uses it."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 from jax import lax
 from jax.typing import ArrayLike
-from jaxtyping import Array, Bool, Float
+from jaxtyping import Array, Bool, Float, Int
 
 from jaxrank.criteria.bracketing import bracketed_shares
 from jaxrank.criteria.dominance import Tiered, tiers
@@ -48,33 +49,47 @@ def pwr(
     return Solution.reached(run.value, run, stop, status)
 
 
+class Found(NamedTuple):
+    """Both Perron vectors, and the same as each item's tier and its shares of that tier."""
+
+    run: Run
+    tier: Int[Array, " n"]
+    shares: Pair
+
+
 def ratios(table: Table, present: Present, stop: Stop) -> Run:
     """Find the ratios of one table, with derivatives."""
 
-    def first_try() -> Run:
+    def find() -> Found:
         def skew(q: Vector) -> Vector:
             return jnp.where(present, matmul(table, q) - q.sum() / 2, 0)
 
         run = perron_pair(skew, present.astype(table.dtype), stop)
-        return run._replace(error=jnp.where(complementary(table), run.error, jnp.inf))
+        run = run._replace(error=jnp.where(complementary(table), run.error, jnp.inf))
+        return mended(lambda: table, present, accepted(run, present), stop)
 
-    return finish(lambda: table, present, detached(first_try), stop)
+    found = detached(find)
+    vectors = same_as(found.run.value, differentiable(table, present, found, stop))
+    return found.run._replace(value=quotient(vectors, present))
 
 
 def complementary(table: Table) -> Bool[Array, ""]:
     """Say whether each pair's two entries sum to 1, as ``perron_pair`` assumes."""
-    return largest(table + table.T - 1) <= rounding(table.dtype)
+    return jnp.all(jnp.abs(table + table.T - 1) <= rounding(table.dtype))
 
 
-def finish(table: Callable[[], Table], present: Present, first_try: Run, stop: Stop) -> Run:
-    """Go from a try at both Perron vectors to the ratio, with derivatives.
+def accepted(first_try: Run, present: Present) -> Found:
+    """Take the result of ``perron_pair`` as that of a table with one tier."""
+    vectors = first_try.value / first_try.value.sum(1, keepdims=True)
+    spare = 1 / jnp.maximum(jnp.sum(~present, dtype=vectors.dtype), 1)
+    shares = jnp.where(present[None, :], vectors, spare)
+    return Found(first_try._replace(value=vectors), jnp.zeros(present.size, jnp.int32), shares)
 
-    The table is built only where the try failed or a derivative is taken.
-    """
-    n = first_try.value.shape[1]
-    failed = ~first_try.converged(stop)
 
-    def tier_by_tier() -> tuple[Run, Array, Pair]:
+def mended(table: Callable[[], Table], present: Present, found: Found, stop: Stop) -> Found:
+    """Solve tier by tier, if the first try failed. Only then is the table built."""
+
+    def tier_by_tier() -> Found:
         tier = tiers(Padded(table(), present)) - 1
 
         def one_side(side: Tiered) -> tuple[Run, Vector]:
@@ -82,23 +97,25 @@ def finish(table: Callable[[], Table], present: Present, first_try: Run, stop: S
             return run._replace(value=side.vector(run.value)), run.value
 
         runs, shares = lax.map(one_side, _sides(table(), tier, present))
-        return Run(runs.value, runs.steps.max(), runs.error.max()), tier, shares
+        return Found(Run(runs.value, runs.steps.max(), largest(runs.error)), tier, shares)
 
-    def solve() -> tuple[Run, Array, Pair]:
-        vectors = first_try.value / first_try.value.sum(1, keepdims=True)
-        spare = 1 / jnp.maximum(jnp.sum(~present, dtype=vectors.dtype), 1)
-        shares, one_tier = jnp.where(present[None, :], vectors, spare), jnp.zeros(n, jnp.int32)
-        return rarely(failed, tier_by_tier, (first_try._replace(value=vectors), one_tier, shares))
+    return rarely(~found.run.converged(stop), tier_by_tier, found)
 
-    run, tier, shares = detached(solve)
 
-    def differentiable(side: Tiered, shares: Vector) -> Vector:
+def differentiable(table: Table, present: Present, found: Found, stop: Stop) -> Pair:
+    """Give the vectors again, with their derivatives."""
+
+    def of_side(side: Tiered, shares: Vector) -> Vector:
         return side.vector(as_fixed_point(side.update, shares, stop))
 
-    vectors = same_as(run.value, jax.vmap(differentiable)(_sides(table(), tier, present), shares))
+    return jax.vmap(of_side)(_sides(table, found.tier, present), found.shares)
+
+
+def quotient(vectors: Pair, present: Present) -> Vector:
+    """Go from the two vectors to the ratio."""
     alpha = 1 / present.sum(dtype=vectors.dtype)
     power, weakness = alpha + vectors / jnp.linalg.norm(vectors, axis=1, keepdims=True)
-    return run._replace(value=power / weakness)
+    return power / weakness
 
 
 def _sides(table: Table, tier: Array, present: Present) -> Tiered:

@@ -41,9 +41,10 @@ class Problem(NamedTuple):
         k = matrix.shape[1]
         if weights.shape != (k,):
             raise ValueError(f"weights must have shape ({k},), not {weights.shape}.")
-        minimize = one_each(False if minimize is None else minimize, k, bool, "minimize")
+        flags = one_each(0 if minimize is None else minimize, k, matrix.dtype, "minimize")
         valid = jnp.isfinite(matrix).all() & non_negative(weights) & (weights.sum() > 0)
-        return cls(matrix, weights / weights.sum(), minimize, present, valid)
+        valid &= jnp.all((flags == 0) | (flags == 1))  # not indices, nor signs
+        return cls(matrix, weights / weights.sum(), flags == 1, present, valid)
 
     @classmethod
     def unweighted(cls, matrix: Matrix, minimize: Directions = None) -> Self:

@@ -96,6 +96,8 @@ def _runs(settings: Mapping[str, Any]) -> Iterator[Call]:
     for name in filter(_VERBS.__contains__, settings):
         keys = [key for key in inspect.signature(_verb(name)).parameters if key not in _NOT_TABLES]
         for grid in settings[name] if isinstance(settings[name], list) else [settings[name]]:
+            if name == "decide" and isinstance(grid, dict) and isinstance(grid.get("vary"), str):
+                grid = grid | {"vary": {"vary": [grid["vary"]]}}  # decide's own option
             if not isinstance(grid, dict) or not isinstance(grid.get("vary", {}), dict):
                 raise InputError(f"{name} and its vary must be tables.\nWrite [[{name}]].")
             _known(grid, [*keys, "vary"])
@@ -167,5 +169,8 @@ def _joined(tables: list[pd.DataFrame], runs: list[Call]) -> pd.DataFrame:
     for key in first:
         if pd.api.types.infer_dtype(table[key]).startswith("mixed"):
             table[key] = table[key].astype("string")
+        elif table[key].dtype.kind == "f":  # Rows without the option turn whole numbers to floats.
+            whole = all(type(run.options.get(key, 0)) is int for run in runs) and key in options
+            table[key] = table[key].astype("Int64") if whole else table[key]
     last = ["notes", "versions"]
     return table.reindex(columns=[*first, *(k for k in table if k not in first + last), *last])

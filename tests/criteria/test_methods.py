@@ -209,3 +209,15 @@ def test_spare_items_change_no_score(method):
 @pytest.mark.parametrize("weigh", [jaxrank.entropy_weights, jaxrank.critic_weights])
 def test_spare_items_change_no_weight(weigh):
     np.testing.assert_allclose(weigh(padded(table(7))), weigh(table(7)))
+
+
+@pytest.mark.parametrize("unit", [1e19, 1e-25])
+def test_topsis_in_float32_does_not_depend_on_the_unit(unit):
+    matrix, weights = np.float32([[3, 3], [2, 1], [1, 2]]), np.ones(2, np.float32)
+    scores = jaxrank.topsis(matrix * np.float32(unit), weights).scores
+    np.testing.assert_allclose(scores, [1, *[1 / (1 + 5**0.5)] * 2], rtol=1e-5)
+
+
+def test_indices_or_signs_are_not_taken_for_directions():
+    for minimize in ([0, 1, 2], [1, -1, 1]):
+        assert not jaxrank.topsis(np.eye(3), np.ones(3), minimize=minimize).ok

@@ -129,3 +129,32 @@ def test_a_board_too_large_for_its_matrix_says_so(games, monkeypatch):
     result = jaxrank.rank(games(LEAGUE))
     assert "lower" not in result.table
     assert "Intervals are left out" in result.notes[0]
+
+
+@pytest.mark.parametrize("method", ["bradley-terry", "average-score"])
+def test_the_bootstrap_is_not_sure_of_three_wins_but_is_of_thirty(method):
+    def board(wins):
+        votes = pd.DataFrame({"winner": ["A"] * wins, "loser": ["B"] * wins})
+        return jaxrank.rank(votes, method=method, intervals="bootstrap")
+
+    few, many = board(3), board(30)
+    assert few.table["best_rank"].tolist() == [1, 1]
+    assert few.gap("A", "B").lower < 0 < many.gap("A", "B").lower
+    assert many.table["best_rank"].tolist() == [1, 2]
+
+
+def test_an_item_whose_games_have_faded_is_provisional_and_blurs_no_other():
+    recent = [("A", "B", "2026-01-01")] * 30 + [("B", "A", "2026-01-01")] * 10
+    faded = [("Old", "A", "2024-01-01")] * 9 + [("A", "Old", "2024-01-01")]
+    votes = pd.DataFrame(recent + faded, columns=["winner", "loser", "date"])
+    table = jaxrank.rank(votes, half_life=50).table.set_index("item")
+    assert table.index.tolist() == ["A", "Old", "B"]
+    assert table["provisional"].tolist() == [False, True, False]
+    assert table.loc["A", "standard_error"] == pytest.approx((1 / 30 + 1 / 10) ** 0.5 / 2)
+
+
+def test_a_board_with_one_cluster_is_refused():
+    rows = [("A", "B", "x", "u"), ("B", "A", "x", "v"), ("A", "B", "y", "u"), ("B", "A", "y", "u")]
+    votes = pd.DataFrame(rows, columns=["winner", "loser", "topic", "voter"])
+    with pytest.raises(jaxrank.InputError, match='one cluster on "y"'):
+        jaxrank.rank(votes, by="topic", intervals="sandwich", cluster="voter")

@@ -117,3 +117,14 @@ def test_a_changed_constant_is_seen():
 def test_a_batch_needs_one_first_axis(batch):
     with pytest.raises(ValueError, match="share a first axis"):
         jaxrank.sweep(lambda x: x, batch)
+
+
+def test_whole_number_members_have_a_centre():
+    tally = jaxrank.smaa(lambda row: row, np.array([[3, 1], [1, 4], [2, 1]]))
+    np.testing.assert_allclose(tally.central, [[2.5, 1], [1, 4]])
+
+
+def test_the_bootstrap_of_a_matrix_has_the_binomial_spread():
+    matrix = np.array([[0, 700], [300, 0]])
+    scores = jaxrank.bootstrap(jax.random.key(0), jaxrank.average_score, matrix).scores
+    assert scores[:, 0].std() == pytest.approx((0.7 * 0.3 / 1000) ** 0.5, rel=0.1)

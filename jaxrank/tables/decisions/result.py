@@ -108,7 +108,7 @@ class Decision(Result):
         }
         found = {"Criteria": pd.DataFrame({**criteria, "weight": self.weights.to_numpy()})}
         if self.agreement is not None:
-            found["Agreement between methods (Kendall's tau)"] = self.agreement
+            found["Rank agreement (Kendall's τ)"] = self.agreement
         if self.acceptability is not None and self.central_weights is not None:
             shares = self.acceptability.iloc[:, :_SHOWN_RANKS]
             found["Share of each rank"] = _flat(shares.rename(columns="share {}".format))

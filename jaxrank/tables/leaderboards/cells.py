@@ -11,6 +11,7 @@ import pandas as pd
 from jaxrank.tables.leaderboards.games import Games
 
 _SAMPLE = 50_000
+_FAINT = 0.1  # of a game
 
 
 class Details(NamedTuple):
@@ -32,6 +33,7 @@ class Cells:
         covariates: a column of values for each, the advantage first.
         item, board: those of each node.
         of_entries: gives the cell of each entry of ``Games``; -1 if it was left out.
+        faint: the points up to which a cell has decayed too far to help form a core.
     """
 
     first: np.ndarray
@@ -44,6 +46,7 @@ class Cells:
     item: np.ndarray
     board: np.ndarray
     of_entries: Callable[[], np.ndarray]
+    faint: float = 0
 
     def by_node(self, of_first: np.ndarray, of_second: np.ndarray) -> np.ndarray:
         """Credit each cell's two values to its two nodes, and total them."""
@@ -59,10 +62,10 @@ class _Rows(NamedTuple):
 
 def tally(games: Games, details: Details, *, merge: bool) -> Cells:
     """Make the cells. Games are merged where that is allowed and pays."""
-    weight, variance = games.weight, None
+    weight, variance, faint = games.weight, None, 0.0
     if details.decay is not None:
         weight = games.weights * details.decay
-        variance = weight * details.decay
+        variance, faint = weight * details.decay, _FAINT * min(games.weights.max(), 1)
     optional = {name: getattr(details, name) for name in ("board", "cluster", "at_home")}
     keys = {"first": games.first, "second": games.second}
     keys |= {name: values for name, values in optional.items() if values is not None}
@@ -90,6 +93,7 @@ def tally(games: Games, details: Details, *, merge: bool) -> Cells:
         item=np.arange(n),
         board=np.zeros(n, int),
         of_entries=of_entries,
+        faint=faint,
     )
     if "board" not in keys:
         return cells

@@ -38,7 +38,7 @@ def explain(
     flip, noun = None, "row" if games.one_to_a_row else "game"
     verdict = f"No set of {noun}s was found whose removal reverses them."
     if gap == 0:
-        verdict = "There is no order to reverse."
+        verdict = "Equal scores leave no gap to reverse."
     elif found := find_flip(fitted, lots, leader, trailer, np.sign(gap) * slopes):
         flip = {
             **_listed(found, lots, fitted, games),

@@ -99,7 +99,7 @@ class Fitted:
 
 def fit(setup: Setup, cells: Cells, *, curvature: bool = False) -> Fitted:
     """Score every node that has a game."""
-    method, structure = setup.method, Structure.of(cells)
+    method, structure = setup.method, Structure.of(cells, cells.faint if setup.prior is None else 0)
     rated = structure.games > 0
     if len(setup.labels) == rated.size == 1:
         alone = np.full(1, float(method.scale is Scale.SHARE))
@@ -213,10 +213,12 @@ def _check(setup: Setup, piece: Piece) -> None:
     if status is Status.UNIDENTIFIED and result.stages and result.stages.identified is not None:
         where = f' on board "{setup.boards[int(parts[row])]}"' if setup.boards else ""
         loose = np.flatnonzero(~result.stages.identified[row].all(0)).tolist()
+        advice = "A covariate must not repeat others or decide every game. Leave it out."
+        if setup.options["ties"] != "half" and loose == [len(setup.shared) - 1]:
+            advice = "A model of ties needs both ties and wins. Drop --ties."
         raise InputError(
             f"{setup.source}: the games{where} cannot estimate "
-            f"{listing(setup.shared[index] for index in loose)}.\nA covariate must not repeat "
-            "others or decide every game, and a model of ties needs ties and wins. Leave it out."
+            f"{listing(setup.shared[index] for index in loose)}.\n{advice}"
         )
     advice = "Add --prior 1, or choose another method." if setup.method.takes("prior") else ""
     problem = "did not converge" if status is Status.NOT_CONVERGED else f"failed: {status.message}"

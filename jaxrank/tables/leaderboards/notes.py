@@ -42,17 +42,18 @@ def about_method(fitted: Fitted) -> Iterator[str]:
 
     coreless = fitted.provisional & fitted.structure.coreless & (method.needs is Needs.CORE)
     outside = fitted.provisional & ~coreless
+    one_way = "all go one way" + (", or are too old to tell" if fitted.cells.faint else "")
     if prior:
         yield f"A prior of {counted(prior, 'draw')} is added to every item's record."
     if coreless.any():
         yield (
-            f"No finite {method.name} ratings exist for {named(coreless)}, whose results all go "
-            "one way. They are provisional, with a prior of one added draw each."
+            f"No finite {method.name} ratings exist for {named(coreless)}, whose results "
+            f"{one_way}. They are provisional, with a prior of one added draw each."
         )
     if outside.any() and method.needs is Needs.CORE:
         yield (
             f"Provisional under {method.name}, as their results against the core of their group "
-            f"all go one way: {named(outside)}. Each has a prior of one added draw against an "
+            f"{one_way}: {named(outside)}. Each has a prior of one added draw against an "
             "average item of the core, whose ratings they do not change."
         )
     elif outside.any():

@@ -78,6 +78,10 @@ def by_resampling(fitted: Fitted, ruler: Ruler, resamples: int, seed: int) -> Un
     centre = np.median(draws, 0) if cells.cluster is not None else scores
     draws = centre + wider * (draws - centre)
     lower, upper = np.quantile(draws, TAILS, axis=0)
+    if fitted.setup.method.scale.has_no_zero:
+        # A one-way record bounds a rating on one side only. The other side is no surer.
+        reach = np.where(fitted.provisional, np.maximum(scores - lower, upper - scores), 0)
+        lower, upper = np.minimum(lower, scores - reach), np.maximum(upper, scores + reach)
     boards = [np.flatnonzero((cells.board == b) & fitted.rated) for b in np.unique(cells.board)]
     return Uncertainty(
         errors=draws.std(0, ddof=1),

@@ -9,7 +9,7 @@ import jax
 import numpy as np
 import pandas as pd
 
-from jaxrank.errors import InputError, listing, suggestion
+from jaxrank.errors import InputError, listing
 from jaxrank.pairwise.points import Comparisons
 from jaxrank.reports import plots
 from jaxrank.reports.document import Plot
@@ -140,13 +140,19 @@ class Leaderboard(Result):
         if boards := fitted.setup.boards:
             tops = self.table.groupby(self.table.columns[0], sort=False).head(1)
             leaders = tops["item"].value_counts()
-            return f"{leaders.index[0]} leads {leaders.iloc[0]:,} of {len(boards):,} boards."
+            unsure = (
+                "provisional" in tops
+                and tops["provisional"][tops["item"] == leaders.index[0]].any()
+            )
+            answer = f"{leaders.index[0]} leads {leaders.iloc[0]:,} of {len(boards):,} boards"
+            return answer + (", some provisionally." if unsure else ".")
         table = self.table[fitted.structure.group[order] == 0]
         of = f"of {len(table):,}" + (" in the largest group" if "group" in table else "")
         leaders = table["item"][table["rank"] == 1].tolist()
         if len(leaders) > 1:
             return f"{listing(leaders, 4)} share first place {of}."
-        answer = f"{leaders[0]} is first {of}."
+        unsure = "provisional" in table and table["provisional"].iloc[0]
+        answer = f"{leaders[0]} is first {of}{', provisionally' if unsure else ''}."
         if "best_rank" in table and len(table) > 1:
             rivals = np.count_nonzero(table["best_rank"] == 1) - 1
             others = "one other" if rivals == 1 else f"{rivals:,} others"
@@ -241,8 +247,12 @@ class Leaderboard(Result):
         fitted = self._work.scored.fitted
         boards: list[str | None] = [*fitted.setup.boards] or [None]
         if board not in boards:
-            advice = suggestion(str(board), fitted.setup.boards) if boards[0] else "Leave it out."
-            raise InputError(f"board={board!r} names no board.\n{advice}")
+            advice = f"Name one with board=: {listing(fitted.setup.boards)}."
+            advice = advice if boards[0] else "Leave it out."
+            problem = (
+                "There are several boards" if board is None else f'There is no board "{board}"'
+            )
+            raise InputError(f"{problem}.\n{advice}")
         pair = []
         for name in (first, second):
             nodes = self._nodes(name)

@@ -25,16 +25,21 @@ class Structure(NamedTuple):
     core: np.ndarray
 
     @classmethod
-    def of(cls, cells: Cells) -> Self:
+    def of(cls, cells: Cells, faint: float = 0) -> Self:
+        """Cells of up to ``faint`` points link nodes into a group, but not into a core."""
         n, won = cells.item.size, cells.weight * cells.outcome
-        lost = cells.weight - won
-        games, took, gave = cells.by_node(cells.weight, cells.weight), won > 0, lost > 0
-        takers = np.concatenate([cells.first[took], cells.second[gave]])
-        givers = np.concatenate([cells.second[took], cells.first[gave]])
+        lost, games = cells.weight - won, cells.by_node(cells.weight, cells.weight)
+
+        def edges(least: float) -> tuple[np.ndarray, np.ndarray]:
+            took, gave = won > least, lost > least
+            takers = np.concatenate([cells.first[took], cells.second[gave]])
+            return takers, np.concatenate([cells.second[took], cells.first[gave]])
+
+        takers, givers = edges(faint)
         count, strong = _components(takers, givers, n, "strong")
         linked = np.zeros(n, int)
         if count > 1:
-            takers, givers = strong[takers], strong[givers]
+            takers, givers = (strong[side] for side in (edges(0) if faint else (takers, givers)))
             across = takers != givers
             linked = _components(takers[across], givers[across], count, "weak")[1][strong]
 

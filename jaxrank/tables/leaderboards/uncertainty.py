@@ -44,15 +44,17 @@ class Uncertainty:
 
     def gap(self, first: int, second: int, gap: float) -> tuple[float, float]:
         """Give the interval of the gap between two nodes of one group."""
-        if self.draws is not None:
-            lower, upper = np.quantile(self.draws[:, first] - self.draws[:, second], TAILS)
-            return min(float(lower), gap), max(float(upper), gap)
         for nodes, covariance in self.blocks:
             if first in nodes:
                 pair = np.searchsorted(nodes, [first, second])
                 reach = Z * Block(pair, covariance[np.ix_(pair, pair)]).gap_errors[0, 1]
                 return gap - float(reach), gap + float(reach)
-        return np.nan, np.nan
+        if self.draws is None:
+            return np.nan, np.nan
+        reach = Z * float(
+            np.sqrt(np.mean((self.draws[:, first] - self.draws[:, second] - gap) ** 2))
+        )
+        return gap - reach, gap + reach
 
     def ranks(self, scores: np.ndarray, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Give each node's best and worst rank: only a gap whose interval leaves out 0 is sure."""

@@ -208,14 +208,26 @@ def _with_details(games: Games, options: Mapping[str, Any]) -> tuple[Games, Deta
         board, boards = games.categories(options["by"])
     if options["cluster"] is not None:
         cluster, clusters = games.categories(options["cluster"])
-        if len(clusters) < 2:
-            raise InputError(
-                f"{games.name}: {listing(clusters)} is the only cluster.\nDrop --cluster."
-            )
+        _check_clusters(games.name, cluster, clusters, board, boards)
     at_home = details.at_home(games) if options["advantage"] else None
     names = _listed(options["covariates"])
     covariates = [games.column(lambda sheet, name=name: sheet.numbers(name)) for name in names]
     return games, Details(board, cluster, decay, at_home, covariates), boards
+
+
+def _check_clusters(
+    name: str, cluster: np.ndarray, clusters: list[str], board: np.ndarray | None, boards: list[str]
+) -> None:
+    """Refuse a board with one cluster, which says nothing of how clusters vary."""
+    if len(clusters) < 2:
+        raise InputError(f"{name}: {listing(clusters)} is the only cluster.\nDrop --cluster.")
+    if board is not None:
+        counts = pd.Series(cluster).groupby(board).nunique()
+        if lone := [boards[int(each)] for each in np.flatnonzero(counts == 1)]:
+            raise InputError(
+                f"{name}: there is only one cluster on {listing(lone)}.\n"
+                "Drop --cluster, or leave out those rows."
+            )
 
 
 def _setup(
