@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from experiments.benchmarks import commands, gradients, graphs, panels, tables, votes
+from experiments.benchmarks import commands, extremes, gradients, graphs, panels, tables, votes
 from experiments.benchmarks.worker import Job
 
 
@@ -40,6 +40,10 @@ def _start_up(verb: Callable[..., Job]) -> Workload:
     return Workload(verb, [Peer("import jax, pandas", commands.imports, 1 / 2)])
 
 
+def _once(contender: Callable[..., Job], **arguments: Any) -> Workload:
+    return Workload(contender, [], again=False, arguments=arguments)
+
+
 WORKLOADS = {
     "leaderboard": Workload(
         votes.leaderboard,
@@ -59,7 +63,7 @@ WORKLOADS = {
     "sparse likelihood": Workload(
         graphs.likelihood, [Peer("SciPy L-BFGS-B", graphs.lbfgs, 3)], tolerance=1e-4
     ),
-    "thresholds": Workload(tables.thresholds, [Peer("NumPy loop", tables.threshold_loop, 4)]),
+    "thresholds": Workload(tables.thresholds, [Peer("NumPy loop", tables.threshold_loop, 2)]),
     "schemes": Workload(tables.schemes, [Peer("NumPy loop", tables.scheme_loop, 10)]),
     "acceptability": Workload(
         tables.acceptability,
@@ -76,4 +80,13 @@ WORKLOADS = {
     "large file": Workload(
         commands.rank_large_file, [Peer("pyarrow and start-up", commands.read_large_file, 1 / 1.5)]
     ),
+    **{
+        f"a million items by {method}": _once(extremes.million_items, method=method)
+        for method in ("bradley-terry", "fair-bets", "least-squares")
+    },
+    "gradient for a million items": _once(extremes.million_gradient),
+    "ten million schemes": _once(
+        extremes.decision, items=20, criteria=8, method="topsis", schemes=10**7
+    ),
+    "2,000 items by drape": _once(extremes.decision, items=2000, criteria=20, method="drape"),
 }
