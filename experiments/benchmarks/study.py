@@ -57,7 +57,8 @@ def _contest(workload: Workload, config: Config) -> Iterator[dict[str, Any]]:
     try:
         ours = time(Peer("jaxrank", workload.ours), "cuda" if config.gpu else "cpu")
     except Unavailable as error:
-        raise InputError(f"jaxrank could not run: {error}") from None
+        advice = "\nCheck that jax.devices() lists a GPU." if config.gpu else ""
+        raise InputError(f"jaxrank could not run: {error}{advice}") from None
     yield {"contender": "jaxrank", **ours.costs}
 
     for peer in [Peer("CPU", workload.ours, _GPU_TARGET)] if config.gpu else workload.peers:

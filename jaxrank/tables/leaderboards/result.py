@@ -140,10 +140,7 @@ class Leaderboard(Result):
         if boards := fitted.setup.boards:
             tops = self.table.groupby(self.table.columns[0], sort=False).head(1)
             leaders = tops["item"].value_counts()
-            unsure = (
-                "provisional" in tops
-                and tops["provisional"][tops["item"] == leaders.index[0]].any()
-            )
+            unsure = fitted.provisional[order[tops.index[tops["item"] == leaders.index[0]]]].any()
             answer = f"{leaders.index[0]} leads {leaders.iloc[0]:,} of {len(boards):,} boards"
             return answer + (", some provisionally." if unsure else ".")
         table = self.table[fitted.structure.group[order] == 0]
@@ -151,7 +148,7 @@ class Leaderboard(Result):
         leaders = table["item"][table["rank"] == 1].tolist()
         if len(leaders) > 1:
             return f"{listing(leaders, 4)} share first place {of}."
-        unsure = "provisional" in table and table["provisional"].iloc[0]
+        unsure = fitted.provisional[order[0]]
         answer = f"{leaders[0]} is first {of}{', provisionally' if unsure else ''}."
         if "best_rank" in table and len(table) > 1:
             rivals = np.count_nonzero(table["best_rank"] == 1) - 1
