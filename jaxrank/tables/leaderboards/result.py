@@ -140,7 +140,8 @@ class Leaderboard(Result):
         if boards := fitted.setup.boards:
             tops = self.table.groupby(self.table.columns[0], sort=False).head(1)
             leaders = tops["item"].value_counts()
-            unsure = fitted.provisional[order[tops.index[tops["item"] == leaders.index[0]]]].any()
+            led = np.asarray(tops.index)[np.asarray(tops["item"]) == leaders.index[0]]
+            unsure = fitted.provisional[order[led]].any()
             answer = f"{leaders.index[0]} leads {leaders.iloc[0]:,} of {len(boards):,} boards"
             return answer + (", some provisionally." if unsure else ".")
         table = self.table[fitted.structure.group[order] == 0]
