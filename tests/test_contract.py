@@ -86,7 +86,7 @@ STEP = 1e-5
 
 def probe(case, solution):
     """Reduce scores to one number that depends on them all."""
-    return jnp.sin(np.arange(case.n, dtype=solution.scores.dtype)) @ solution.scores
+    return jnp.sin(np.arange(case.n, dtype=solution.scores.dtype)) @ jnp.sin(solution.scores)
 
 
 @functools.cache

@@ -10,6 +10,7 @@ from jax.sharding import Mesh
 from jaxtyping import Array, PyTree
 
 from jaxrank.analysis.batches import Plan, length
+from jaxrank.solvers.derivatives import one_by_one
 
 
 def sweep(
@@ -42,7 +43,7 @@ def sweep(
 @functools.partial(jax.jit, static_argnames="plan")
 def _map(plan: Plan, closure: list[Array], block: PyTree, _repeated: int) -> PyTree:
     def work(closure: list[Array], chunks: PyTree) -> PyTree:
-        return lax.map(jax.checkpoint(functools.partial(plan.apply, closure)), chunks)
+        return one_by_one(functools.partial(plan.apply, closure), chunks)
 
     results = plan.spread(work, closure, plan.chunks(block)[0])
     return jax.tree.map(lambda x: lax.collapse(x, 0, 2)[: plan.size], results)

@@ -12,7 +12,7 @@ from jaxrank.criteria.padding import presence
 from jaxrank.criteria.power import Present, complementary, ratios
 from jaxrank.criteria.tournament import Table, TableLike, as_table
 from jaxrank.solvers.arrays import largest, matmul, non_negative
-from jaxrank.solvers.derivatives import detached, same_as
+from jaxrank.solvers.derivatives import detached, one_by_one, same_as
 from jaxrank.solvers.lanczos import perron_pair
 from jaxrank.solvers.loop import Run, Stop, rarely
 from jaxrank.solvers.solution import Solution, Status, first_failure
@@ -55,10 +55,9 @@ def drape(
     if temperature is None:
         runs = _at_each(table, present, cuts, stop)
     else:
-        softly = jax.checkpoint(
-            lambda cut: ratios(softly_flattened(table, cut, temperature), present, stop)
+        runs = one_by_one(
+            lambda cut: ratios(softly_flattened(table, cut, temperature), present, stop), cuts
         )
-        runs = lax.map(softly, cuts)
     worst = Run(runs.value, runs.steps.max(), largest(runs.error))
     return Solution.reached(runs.value, worst, stop, status)
 
@@ -76,13 +75,12 @@ def _at_each(table: Table, present: Present, cuts: Float[Array, " cuts"], stop: 
         )
         return rarely(~tries.run.converged(stop).all(), lambda: lax.map(mend, (cuts, tries)), tries)
 
-    @jax.checkpoint
     def again(threshold: tuple[Array, power.Found]) -> power.Pair:
         cut, found = threshold
         return power.differentiable(flattened(table, cut), present, found, stop)
 
     found = detached(find)
-    vectors = same_as(found.run.value, lax.map(again, (cuts, found)))
+    vectors = same_as(found.run.value, one_by_one(again, (cuts, found)))
     return found.run._replace(value=jax.vmap(power.quotient, (0, None))(vectors, present))
 
 

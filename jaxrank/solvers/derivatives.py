@@ -5,6 +5,7 @@ from collections.abc import Callable
 import jax
 from jax import lax
 from jax.core import eval_jaxpr
+from jax.custom_derivatives import SymbolicZero
 from jaxtyping import Array, Float, PyTree
 
 Vector = Float[Array, " n"]
@@ -37,6 +38,31 @@ def detached(solver: Callable[[], PyTree]) -> PyTree:
     program, result = jax.make_jaxpr(solver, return_shape=True)()
     leaves = eval_jaxpr(program.jaxpr, lax.stop_gradient(program.consts))
     return jax.tree.unflatten(jax.tree.structure(result), leaves)
+
+
+def one_by_one(fn: Callable[[PyTree], PyTree], batch: PyTree) -> PyTree:
+    """Give ``lax.map(fn, batch)``, with derivatives that also go one member at a time.
+
+    JAX 0.10 loses the custom derivatives of a loop's results once it has differentiated the loop in
+    reverse, so second derivatives would be wrong. A rule around the whole loop keeps them.
+    """
+    loop = jax.make_jaxpr(lambda: lax.map(jax.checkpoint(fn), batch), return_shape=True)
+    program, result = loop()
+
+    @jax.custom_jvp
+    def run(*inputs: Array) -> list[Array]:
+        return eval_jaxpr(program.jaxpr, inputs)
+
+    def rule(inputs: tuple[Array, ...], tangents: tuple[Array, ...]) -> tuple[PyTree, PyTree]:
+        moving = {i: t for i, t in enumerate(tangents) if not isinstance(t, SymbolicZero)}
+
+        def of_moving(values: dict[int, Array]) -> list[Array]:
+            return eval_jaxpr(program.jaxpr, [values.get(i, x) for i, x in enumerate(inputs)])
+
+        return run(*inputs), jax.jvp(of_moving, ({i: inputs[i] for i in moving},), (moving,))[1]
+
+    run.defjvp(rule, symbolic_zeros=True)
+    return jax.tree.unflatten(jax.tree.structure(result), run(*program.consts))
 
 
 @jax.custom_jvp

@@ -128,3 +128,14 @@ def test_the_bootstrap_of_a_matrix_has_the_binomial_spread():
     matrix = np.array([[0, 700], [300, 0]])
     scores = jaxrank.bootstrap(jax.random.key(0), jaxrank.average_score, matrix).scores
     assert scores[:, 0].std() == pytest.approx((0.7 * 0.3 / 1000) ** 0.5, rel=0.1)
+
+
+def test_second_derivatives_through_a_sweep_are_those_through_vmap():
+    matrices, direction = rng.random((2, 3, 4, 4)) + 0.2
+
+    def loss(step, apply):
+        return jnp.sum(apply(jaxrank.fair_bets, matrices + step * direction).scores ** 3)
+
+    curvature = jax.jit(jax.hessian(loss), static_argnums=1)
+    expected = curvature(0.0, lambda fn, batch: jax.vmap(fn)(batch))
+    np.testing.assert_allclose(curvature(0.0, jaxrank.sweep), expected, rtol=1e-7)
