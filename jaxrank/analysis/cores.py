@@ -31,8 +31,9 @@ def side_by_side(
     if cores == 1:
         yield from (jax.block_until_ready(jitted(*static, *call)) for call in calls)
         return
+    # JAX's settings are local to a thread, so this one converts the arguments and compiles.
+    compiled = None
     with ThreadPoolExecutor(cores) as pool:
-        # JAX's settings are local to a thread, so this one converts the arguments and compiles.
         while wave := jax.device_put(list(itertools.islice(calls, cores))):
-            compiled = jitted.lower(*static, *wave[0]).compile()
+            compiled = compiled or jitted.lower(*static, *wave[0]).compile()
             yield from pool.map(lambda call, f=compiled: jax.block_until_ready(f(*call)), wave)

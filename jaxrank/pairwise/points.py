@@ -6,7 +6,6 @@ which offers the products with ``A`` whether it is stored as a matrix or as a li
 
 import abc
 import dataclasses
-from itertools import permutations
 from typing import Self
 
 import jax
@@ -206,9 +205,13 @@ class PointsList(Points):
     def winners_first(self) -> Self:
         """Turn round the pairings in which second took more points."""
         turn = self.lost > self.won
-        first, second = (jnp.where(turn, *x) for x in permutations((self.second, self.first)))
-        won, lost = (jnp.where(turn, *x) for x in permutations((self.lost, self.won)))
-        return dataclasses.replace(self, won=won, lost=lost, first=first, second=second)
+        return dataclasses.replace(
+            self,
+            won=jnp.where(turn, self.lost, self.won),
+            lost=jnp.where(turn, self.won, self.lost),
+            first=jnp.where(turn, self.second, self.first),
+            second=jnp.where(turn, self.first, self.second),
+        )
 
     def among(self, items: Bool[Array, " n"]) -> Self:
         """Keep only the marked items, and the games between them."""

@@ -15,6 +15,7 @@ import jax
 import numpy as np
 
 from jaxrank.errors import InputError
+from jaxrank.tables.wording import flag
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -101,7 +102,7 @@ def _as_declared(name: str, value: Any, parameter: inspect.Parameter | None) -> 
     if type(value) is int and str in kinds:
         return str(value)
     wanted = next((words for kind, words in _KINDS.items() if kind in kinds), "a list")
-    raise InputError(f"--{name.replace('_', '-')} must be {wanted}, not {value!r}.")
+    raise InputError(f"{flag(name)} must be {wanted}, not {value!r}.")
 
 
 def versions() -> str:

@@ -9,3 +9,8 @@ def counted(amount: float, noun: str) -> str:
         ('1 row', '1,200 rows', '2.5 games')
     """
     return f"{amount:,.10g} {noun}{'' if amount == 1 else 's'}"
+
+
+def flag(name: str) -> str:
+    """Spell a keyword as the command line does."""
+    return "--" + name.replace("_", "-")

@@ -11,8 +11,10 @@ def summary_rows(labels: list[str], cells: np.ndarray) -> np.ndarray:
     """Mark the rows that are labelled as summaries, and whose numbers bear that out."""
     names = np.array([label.casefold().rstrip(":") for label in labels], object)
     found = np.isin(names, [*_TOTALS, *_OTHERS])
+    if not found.any():
+        return found
     rest = cells[~found]
-    if not found.any() or len(rest) < 2 or np.isnan(rest).all(0).any():
+    if len(rest) < 2 or np.isnan(rest).all(0).any():
         return np.zeros_like(found)
     for row in np.flatnonzero(found):
         # A row of totals often gives the mean where a sum makes no sense.

@@ -9,6 +9,7 @@ from jaxrank.errors import InputError, listing, suggestion
 from jaxrank.pairwise.links import LINKS
 from jaxrank.pairwise.ties import TIE_MODELS
 from jaxrank.tables.leaderboards.methods import METHODS, Method, Scale
+from jaxrank.tables.wording import flag
 
 _CHOICES: dict[str, Collection[str]] = {
     "link": LINKS,
@@ -31,10 +32,6 @@ _RANGES: dict[str, tuple[str, Callable[[Any], bool]]] = {
 # The options that a method takes if its function does.
 PASSED_ON = ("link", "prior", "ties", "damping", "size", "k", "epsilon", "cut_best", "cut_worst")
 _DEFAULTS = {"link": "logistic", "ties": "half", "advantage": False, "scale": "natural"}
-
-
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
 
 
 def check(options: Mapping[str, Any], methods: Sequence[Method]) -> None:
